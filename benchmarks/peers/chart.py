@@ -11,6 +11,7 @@ from html import escape
 from peers.results import Series, rounded
 
 _WIDTH, _TOP, _ROW, _HEADING, _MARGIN = 880, 74, 19, 32, 24
+_TIMES = "\N{MULTIPLICATION SIGN}"
 _STYLE = """
 text { font: 12px -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: #1f2328 }
 .title { font-size: 15px } .title, .strong { font-weight: 600 }
@@ -48,7 +49,7 @@ def chart(everyone: Sequence[Series], hardware: str) -> str:
         f'<rect class="card" x=".5" y=".5" width="{_WIDTH - 1}" height="{height - 1}" rx="8"/>',
         *names,
         _text(238, 32, "CPU a tick, in milliseconds", "title"),
-        _text(238, 50, "One thread, log scale. Shorter is better.", "faint"),
+        _text(238, 50, f"One thread, log scale. {_TIMES} is the ratio to worldkeep.", "faint"),
         *_panel(rows, ours, "replicate_ms", left=238, width=310),
         _text(650, 32, "Bytes a client a tick", "title"),
         _text(650, 50, "Log scale. Shorter is better.", "faint"),
@@ -72,13 +73,14 @@ def _panel(rows: list[_Row], ours: Series, key: str, left: int, width: int) -> I
     for power in range(low, math.floor(high) + 1):
         x = left + length(power)
         yield f'<line x1="{x:.1f}" x2="{x:.1f}" y1="{_TOP + 12}" y2="{rows[-1][0] + 8}"/>'
-        yield _text(x, _TOP + 6, f"{10**power:,.{max(-power, 0)}f}", "faint", "middle")
+        mark = f"{10**power:g}" if power < 3 else f"{10 ** (power - 3)}k"
+        yield _text(x, _TOP + 6, mark, "faint", "middle")
     for (y, workload, series), value in zip(rows, values, strict=True):
         bar = length(math.log10(value)) if value else 0
         kind = "ours" if series is ours else "peer"
         yield f'<rect class="{kind}" x="{left}" y="{y - 11}" width="{bar:.1f}" height="13" rx="2"/>'
         ratio = statistics.median(series.ratios(ours, workload))
-        note = f"{rounded(ratio, 2)}\N{MULTIPLICATION SIGN}" if is_time and ratio > 1 else ""
+        note = rounded(ratio, 2) + _TIMES if is_time and series is not ours else ""
         label = rounded(value, 3 if is_time and value >= 1 else 2)
         yield _text(left + bar + 6, y, label, "ours strong" * (series is ours), note=note)
 
