@@ -108,5 +108,8 @@ void bind_handles(py::module_& module);
 void bind_world(py::module_& module);
 void bind_replication(py::module_& module);
 void bind_messages(py::module_& module);
+void bind_udp(py::module_& module);
+void bind_pump(py::module_& module);
+void bind_bench(py::module_& module);
 
 }  // namespace wk::bindings

@@ -11,4 +11,7 @@ PYBIND11_MODULE(_core, module) {
   bind_records(module);
   bind_replication(module);
   bind_messages(module);
+  bind_udp(module);
+  bind_pump(module);
+  bind_bench(module);
 }

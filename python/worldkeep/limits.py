@@ -10,6 +10,7 @@ LARGEST_HELLO = 1 << 19  # with its join options, which may hold a profile
 MOST_PROFILE_ENTITIES = 2000  # that a client brings
 LARGEST_SERVER_MESSAGE = 1 << 26
 MOST_QUEUED_BYTES = 1 << 24  # sent to one client and not yet confirmed
+MOST_JOINS_PER_SECOND = 240  # of the game's time, spread over its ticks; the rest wait
 MOST_WAITING_CALLS = 1024  # of one client
 MOST_WAITING_QUERIES = 16  # of one admin; the rest wait in the client
 LARGEST_ANSWER = 1 << 18  # bytes, to an admin's query

@@ -14,6 +14,7 @@ from worldkeep.errors import SaveError
 from worldkeep.game.checks import require_complete
 from worldkeep.game.game import Game
 from worldkeep.hosting.admin_desk import AdminDesk
+from worldkeep.hosting.collector import sparing_old_objects
 from worldkeep.hosting.phases import run_phases
 from worldkeep.hosting.status import TickTimes
 from worldkeep.hosting.world import ServerWorld
@@ -22,7 +23,7 @@ from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.net.address import DEFAULT_PORT
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Restart, Transport
-from worldkeep.net.quic import QuicListener
+from worldkeep.net.quic import QuicListener, wait_until
 from worldkeep.save.saver import Saver, Schedule
 from worldkeep.save.writers import SimulatedWriter, ThreadWriter
 from worldkeep.store import open_store
@@ -86,6 +87,7 @@ class Server(ServerWorld):
         self._desk = AdminDesk(self, realm, self._conductor, _simulated)
         self._tick_times = TickTimes(game.tick_rate)
         self._transports: list[Transport] = []
+        self._listeners: list[QuicListener] = []  # those of them that have a socket
         self._address: str | None = None
         self._owed = 0.0  # seconds that update() has not yet turned into ticks
         self._stepping = self._stopping = self._closed = False
@@ -93,8 +95,9 @@ class Server(ServerWorld):
     def listen(self, host: str = "127.0.0.1", port: int = DEFAULT_PORT) -> str:
         """Accept QUIC connections, and return `address`. Port 0 takes any free port."""
         self._require_open()
-        listener = QuicListener(self._lobby.accept, host, port, Keyring())
+        listener = QuicListener(self._lobby.accept, host, port, Keyring(), self.game.tick_rate)
         self._transports.append(listener)
+        self._listeners.append(listener)
         self._address = str(listener.address)
         return self._address
 
@@ -128,6 +131,7 @@ class Server(ServerWorld):
             self._owed -= tick
             self.step()
 
+    @sparing_old_objects()
     def run(
         self, seconds: float | None = None, *, after_tick: Callable[[], object] | None = None
     ) -> None:
@@ -147,10 +151,12 @@ class Server(ServerWorld):
                 if after_tick is not None:
                     after_tick()
                 due += 1 / self.game.tick_rate
-                if (now := time.monotonic()) > due + _LONGEST_CATCH_UP:
+                now = time.monotonic()
+                self._realm.meter.counts["late_ticks"] += now > due
+                if now > due + _LONGEST_CATCH_UP:
                     due = now - _LONGEST_CATCH_UP
                     self._tick_times.warn_if_too_slow(now)
-                time.sleep(max(0.0, due - time.monotonic()))
+                wait_until(due, self._listeners)
         finally:
             self._stopping = False
 

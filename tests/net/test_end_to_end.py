@@ -1,5 +1,6 @@
 """wk.Server and wk.Client over real QUIC on loopback, driven as a plain script would."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -162,3 +163,21 @@ def test_a_host_plays_on_their_own_server_from_a_plain_script():
     )
 
     assert (run.stdout, run.stderr) == ("['host'] False\n", "")
+
+
+def test_run_hides_old_objects_from_the_collector_only_while_it_runs(hosting):
+    server, frozen = hosting().server, []
+    server.run(0.01, after_tick=lambda: frozen.append(gc.get_freeze_count()))
+    assert frozen[0] > 0 == gc.get_freeze_count()
+    gc.freeze()
+    try:
+        server.run(0.01)
+        assert gc.get_freeze_count() > 0
+    finally:
+        gc.unfreeze()
+
+
+def test_a_tick_that_overruns_is_counted_as_late(hosting):
+    server = hosting().server
+    server.run(0.01, after_tick=lambda: time.sleep(1.5 / server.game.tick_rate))
+    assert server._realm.meter.counts["late_ticks"] == 1

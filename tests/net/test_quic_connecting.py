@@ -135,7 +135,7 @@ def test_a_wildcard_listener_gives_a_loopback_address(rig):
 
 def test_handshakes_are_bounded_and_abandoned_ones_expire(rig, monkeypatch):
     monkeypatch.setattr(limits, "MAX_HANDSHAKES", 3)
-    monkeypatch.setattr(limits, "MAX_HANDSHAKE_STARTS_PER_RECEIVE", 2)
+    monkeypatch.setattr(limits, "HANDSHAKE_STARTS_PER_SECOND", 60)
     monkeypatch.setattr(limits, "HANDSHAKE_TIMEOUT", 0.5)
     listener = rig.listen()
     with Rig(rig.folder) as stalled:

@@ -1,5 +1,6 @@
 import logging
 import random
+from unittest.mock import Mock
 
 import pytest
 from net.test_quic_rig import Relay, Rig, is_empty, loopback_socket
@@ -160,8 +161,11 @@ class PanicException(BaseException):
     """As raised by qh3's Rust core."""
 
 
+WINDOW = {"congestion_window": 12_000, "bytes_in_flight": 0}
+
+
 @pytest.mark.parametrize("error", [RuntimeError, PanicException])
-@pytest.mark.parametrize("method", ["receive_many_datagrams", "next_packet"])
+@pytest.mark.parametrize("method", ["receive_datagram", "next_event", "poll_transmit"])
 def test_an_exception_in_qh3_ends_only_that_link(rig, method, error, caplog):
     def fail(*_):
         raise error("broken")
@@ -169,7 +173,7 @@ def test_an_exception_in_qh3_ends_only_that_link(rig, method, error, caplog):
     listener = rig.listen()
     unlucky, broken = rig.join(listener.address)
     client, server = rig.join(listener.address)
-    setattr(broken.link.connection, method, fail)
+    broken.link._open_core = Mock(wraps=broken.link._open_core, **{method: fail}, **WINDOW)
     unlucky.link.send_stream(b"x")
     rig.until(lambda: broken.lost and len(listener._links) == 1)
     assert "broken" in broken.lost

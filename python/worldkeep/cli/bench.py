@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from worldkeep.bench import feel, hunt, replication, save, stream, travel, viewer
+from worldkeep.bench import feel, hunt, net, replication, save, stream, travel, viewer
 from worldkeep.bench.figures import CheckFailed
 from worldkeep.bench.workloads import WORKLOADS
 from worldkeep.cli.failures import Failure
@@ -43,6 +43,21 @@ def _replication(
 
 for _name, _workload in WORKLOADS.items():
     app.command(_name, help=_workload.summary)(_replication)
+
+
+@app.command("net")
+def _net(
+    clients: Annotated[int, typer.Option(min=5, max=20_000, help="How many play.")] = 500,
+    seconds: Annotated[int, typer.Option(min=2, help="How long to measure.")] = 30,
+    joiners: Annotated[
+        int, typer.Option(min=0, max=20_000, help="How many more then join at once.")
+    ] = 500,
+    as_json: AsJson = False,
+) -> None:
+    """A whole server over QUIC, on field's density, with input, commands and saving."""
+    with _running("net", seconds) as advance:
+        figures = net.measure(clients, seconds, joiners, advance)
+    _report(figures, as_json)
 
 
 @app.command("travel")

@@ -15,6 +15,7 @@ from worldkeep.lifecycle.calls import Calls
 from worldkeep.lifecycle.queries import Queries
 from worldkeep.limits import LARGEST_SERVER_MESSAGE, MOST_UNTAKEN_EVENTS
 from worldkeep.net import messages
+from worldkeep.net.cadence import Cadence
 from worldkeep.net.gauge import Gauge
 from worldkeep.net.link import Link, Outage, Restart
 from worldkeep.net.text import printable
@@ -62,6 +63,7 @@ class Guest:
         self._timeout = timeout
         self._link: Link | None = None
         self._reader = messages.MessageReader(LARGEST_SERVER_MESSAGE)
+        self._cadence = Cadence()
         self._controller = 0
         self._differences: list[str] = []
         self._silence = 0.0
@@ -114,8 +116,10 @@ class Guest:
         self.map._replica.advance(
             seconds, *self.direction, avatar.id if avatar else 0, self.playing
         )
-        for report in self.map._replica.take_reports():
-            self._link.send_datagram(report)
+        ticks = seconds * self.map._catalog.game.tick_rate
+        if self._cadence.should_report(ticks, any(self.direction)):
+            for report in self.map._replica.take_reports():
+                self._link.send_datagram(report)
         self.calls.send(self._link)
         self.queries.send(self._link)
         self.gauge.ping(self._link)
@@ -208,6 +212,7 @@ class Guest:
             )
             self.map._replica.set_controls(self._inputs_for(self.catalog))
             self.gauge.forget_updates()
+            self._cadence = Cadence()
             self.grace = message.grace if 0 <= message.grace < 1e9 else 0.0
             self._controller, self.loading, self.surveyor = message.controller, None, None
         elif isinstance(message, messages.Declarations) and self.map is None:

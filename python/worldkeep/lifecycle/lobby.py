@@ -1,6 +1,7 @@
 """The server's connections: who is knocking, and what each has sent."""
 
 import logging
+from collections import defaultdict
 
 from worldkeep.errors import Rejected, SaveError
 from worldkeep.lifecycle.absences import Absences
@@ -12,6 +13,7 @@ from worldkeep.lifecycle.presence import Presence
 from worldkeep.lifecycle.profile import Profile
 from worldkeep.lifecycle.profiles import Profiles
 from worldkeep.lifecycle.travels import Travels
+from worldkeep.lifecycle.turnstile import Turnstile
 from worldkeep.lifecycle.waiting import Job
 from worldkeep.net.link import Link
 from worldkeep.net.messages import Hello
@@ -52,13 +54,16 @@ class Lobby:
         self._admitted: dict[str, Session] = {}  # by name
         self._fetching: dict[int, Job[Profile | None]] = {}
         self._awake: dict[Session, None] = {}
+        self._reporting: list[Session] = []
+        self._turnstile = Turnstile(realm)
         # Those that owe us the rest of a message: the tick by which, and which message it is.
         self._deadlines: dict[int, tuple[int, int]] = {}
         self._last_key = 0
 
     def accept(self, link: Link) -> Session:
         self._last_key += 1
-        session = self._sessions[self._last_key] = Session(self._last_key, link, self._wake)
+        session = Session(self._last_key, link, self._wake, self._reporting)
+        self._sessions[session.key] = session
         self._wake(session)
         return session
 
@@ -75,13 +80,16 @@ class Lobby:
         for key, (deadline, _) in list(self._deadlines.items()):
             if self._realm.age > deadline:
                 self._sessions[key].lose("it did not finish a message in time")
-        reports: dict[Map, Packets] = {}
         awake, self._awake = self._awake, {}
         for session in awake:
             if self._sessions.get(session.key) is not session:
                 continue
             if not session.name and session.hello and session.ending is None:
-                self._admit(session, session.hello)
+                if self._turnstile.lets_through():
+                    self._admit(session, session.hello)
+                else:
+                    session.report((0.0, "queue"), self._realm.uptime)
+                    self._wake(session)
             key = session.key  # it may have taken an earlier one's
             if key in self._fetching:
                 self._fetch(session)
@@ -92,13 +100,8 @@ class Lobby:
                 self.asking[session] = None
             if session.answers:
                 session.read_answers()
-            if player := self.players.get(key):
-                if session.calls or session.held_calls:
-                    run_calls(session, player)
-                keys, payloads = reports.setdefault(player.map, ([], []))
-                keys += [key] * len(session.reports)
-                payloads += session.reports
-            session.reports.clear()
+            if (session.calls or session.held_calls) and (player := self.players.get(key)):
+                run_calls(session, player)
             if session.ending is not None:
                 self._finish(session)
             elif session.outage is not None:
@@ -106,7 +109,7 @@ class Lobby:
                 self._absences.begin(session)
             else:
                 self._watch_stream(session)
-        return reports
+        return self._take_reports()
 
     def send(self, frames: Packets, datagrams: Packets) -> None:
         sessions = self._sessions
@@ -146,6 +149,19 @@ class Lobby:
         for session in list(self._sessions.values()):
             session.drop(reason, at_fault=False)
             self._finish(session)
+
+    def _take_reports(self) -> dict[Map, Packets]:
+        reports: dict[Map, Packets] = defaultdict(lambda: ([], []))
+        for session in self._reporting:
+            key = session.key
+            if self._sessions.get(key) is session and (player := self.players.get(key)):
+                keys, payloads = reports[player.map]
+                for payload in session.reports:
+                    keys.append(key)
+                    payloads.append(payload)
+            session.reports.clear()
+        self._reporting.clear()
+        return reports
 
     def _send_away(self, session: Session, reason: str) -> None:
         assert session.hello is not None

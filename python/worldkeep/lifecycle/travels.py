@@ -12,6 +12,7 @@ from worldkeep.lifecycle.map_run import MapRun
 from worldkeep.lifecycle.presence import Presence
 from worldkeep.lifecycle.profile import Place, Profile
 from worldkeep.lifecycle.profiles import Profiles
+from worldkeep.lifecycle.turnstile import Turnstile
 from worldkeep.net.messages import Cancel, Ground, Prepare
 from worldkeep.net.session import Session
 from worldkeep.world.map import Map
@@ -52,6 +53,7 @@ class Travels:
         self._atlas = atlas
         self._presence = presence
         self._profiles = profiles
+        self._turnstile = Turnstile(realm)
 
     def send(self, player: Player, map: Map, at: Arrival, *, forced: bool = False) -> Task[None]:
         session = self.sessions[player._key_on(player.map)]
@@ -192,6 +194,9 @@ class Travels:
             if self._realm.uptime >= journey.deadline:
                 session.drop(f"it did not load {map._label} within {game.load_timeout:g} seconds")
         elif player is None:
+            # Many can become ready together, as when their map has loaded.
+            if session.key not in self._presence.returning and not self._turnstile.lets_through():
+                return
             del self.journeys[session.key]
             self._profiles.claim(session.name)
             self._presence.join(session, map, journey.at, journey.profile)

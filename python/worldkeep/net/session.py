@@ -32,8 +32,11 @@ from worldkeep.world.streaming.subscription import Subscription
 
 
 class Session:
-    def __init__(self, key: int, link: Link, wake: "Callable[[Session], None]") -> None:
-        """`wake` is called whenever there is something for the tick to do."""
+    def __init__(
+        self, key: int, link: Link, wake: "Callable[[Session], None]", reporting: "list[Session]"
+    ) -> None:
+        """`wake` is called whenever there is something for the tick to do, except for `reports`.
+        Those come from everybody in every tick, so with its first it only joins `reporting`."""
         self.key = key
         self.link = link
         self.hello: Hello | None = None
@@ -62,6 +65,7 @@ class Session:
         self.at_fault = self.was_refused = False
         self.messages_read = 0
         self._wake = wake
+        self._reporting = reporting
         self._reader = MessageReader(LARGEST_HELLO)
 
     @property
@@ -116,9 +120,10 @@ class Session:
         self._wake(self)
 
     def datagram_received(self, data: bytes) -> None:
+        if not self.reports:
+            self._reporting.append(self)
         if len(self.reports) < MOST_REPORTS_PER_TICK:
             self.reports.append(data)
-            self._wake(self)
 
     def link_lost(self, reason: str) -> None:
         if isinstance(reason, Outage) and self.may_resume:

@@ -3,8 +3,9 @@
 import logging
 import ssl
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 
+from qh3._hazmat import QuicConnectionCore
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
 
@@ -14,6 +15,8 @@ from worldkeep.net.quic import limits
 from worldkeep.net.text import printable
 
 SocketAddress = tuple[Any, ...]
+# What qh3's Python class wraps. An open link calls it directly, at a fraction of the cost.
+Core = QuicConnectionCore
 
 ALPN = "worldkeep"
 CONNECTION_ID_BYTES = 8
@@ -64,7 +67,35 @@ def is_failure(error: BaseException) -> bool:
     return isinstance(error, Exception) or type(error).__name__ == "PanicException"
 
 
+class _WithEvent:
+    """A core with an event put back."""
+
+    def __init__(self, core: Core, event: tuple[Any, ...]) -> None:
+        self._core = core
+        self._events = [event]
+
+    def next_event(self) -> tuple[Any, ...] | None:
+        return self._events.pop() if self._events else None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._core, name)
+
+
 class Connection(QuicConnection):
+    @property
+    def core(self) -> Core:
+        """Until the handshake is done, qh3 may replace it."""
+        return self._require_core()
+
+    def digest(self, event: tuple[Any, ...]) -> None:
+        """Have qh3 act on an event that was taken from the core."""
+        core = self.core
+        self._core = cast(Core, _WithEvent(core, event))
+        try:
+            self._drain_core()
+        finally:
+            self._core = core
+
     @property
     def authenticated(self) -> bool:
         """Whether any packet could be decrypted."""
@@ -79,14 +110,6 @@ class Connection(QuicConnection):
     def peer_fingerprint(self) -> str | None:
         certificate = self.get_peercert()
         return None if certificate is None else sha256(certificate.public_bytes()).hexdigest()
-
-    def bytes_in_flight(self) -> int:
-        return self._require_core().bytes_in_flight
-
-    def window_room(self) -> int:
-        """What is left of the congestion window. Datagrams can make it negative."""
-        core = self._require_core()
-        return core.congestion_window - core.bytes_in_flight
 
     def end_reason(self) -> str | None:
         """Why the connection ended. qh3's own event comes only after the draining period."""
@@ -106,14 +129,3 @@ class Connection(QuicConnection):
     def hang_up(self, reason: str) -> None:
         fitted = reason.encode(errors="replace")[: limits.MAX_REASON_BYTES]
         self.close(_CLOSE_CODES.get(type(reason), 0), reason_phrase=fitted.decode(errors="ignore"))
-
-    def next_packet(self, now: float) -> tuple[Any, ...] | None:
-        """A packet and its destination. `datagrams_to_send` loses its batch when it raises."""
-        try:
-            return self._require_core().poll_transmit(now)
-        except RuntimeError as error:
-            # Until an address is validated, QUIC allows it three times the bytes that it sent.
-            # qh3 raises if the next frame exceeds that, but the frame only has to wait.
-            if "capacity exhausted" in str(error):
-                return None
-            raise

@@ -83,11 +83,12 @@ class QuicConnector(Endpoint):
 
     def _read(self) -> None:
         link = self._link
-        packets = [packet for packet, _ in self._socket.read()]
+        packets = self._socket.read()
         now = time.monotonic()
         handshaking = link.state is State.HANDSHAKING
         if packets and link in self._links:
-            link.feed(packets, self._peer, now)
+            for packet, _ in packets:
+                link.feed(packet, self._peer, now)
             self._with_news[link] = None
         if handshaking:
             self._watch_handshake(now)

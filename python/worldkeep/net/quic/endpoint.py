@@ -3,8 +3,13 @@
 import time
 from abc import ABC, abstractmethod
 
+from worldkeep._core import feed_links, flush_links
+from worldkeep.net.quic.connection import CONNECTION_ID_BYTES, SocketAddress
 from worldkeep.net.quic.link import QuicLink, State
 from worldkeep.net.quic.udp import UdpSocket
+
+# A packet's connection id and its sender.
+Origin = tuple[bytes, SocketAddress]
 
 
 class Endpoint(ABC):
@@ -16,6 +21,7 @@ class Endpoint(ABC):
         # Dictionaries serve as ordered sets.
         self._links: dict[QuicLink, None] = {}
         self._with_news: dict[QuicLink, None] = {}
+        self._routes: dict[bytes, QuicLink] = {}
         self._closed = False
 
     def fileno(self) -> int:
@@ -28,13 +34,13 @@ class Endpoint(ABC):
             self._deliver()
 
     def flush(self) -> None:
-        now = time.monotonic()
-        for link in [link for link in self._links if link.due <= now]:
-            link.flush(now)
+        socket = self._socket
+        for link in flush_links(self._links, socket.queue, socket.send_queue, time.monotonic()):
             if link.inbox.lost is not None:
                 self._with_news[link] = None
                 if link.state is State.GONE:
                     self._forget(link)
+        socket.send_queue()
 
     def close(self, reason: str) -> None:
         if self._closed:
@@ -50,6 +56,16 @@ class Endpoint(ABC):
             self._forget(link)
         self._with_news.clear()
         self._socket.close()
+
+    def _route_packets(self) -> dict[Origin, list[bytes]]:
+        """Feed the links their packets, by connection id. Returns those that belong to none."""
+        packets = self._socket.read()
+        strays: dict[Origin, list[bytes]] = {}
+        for connection_id, sender, packet in feed_links(
+            packets, self._routes, CONNECTION_ID_BYTES, self._with_news, time.monotonic()
+        ):
+            strays.setdefault((connection_id, sender), []).append(packet)
+        return strays
 
     def _deliver(self) -> None:
         for link in list(self._with_news):

@@ -1,15 +1,14 @@
 """What a link has received and its receiver has not yet heard."""
 
-from collections import deque
-
 from worldkeep.net.link import Receiver
-from worldkeep.net.quic import limits
 
 
 class Inbox:
+    __slots__ = ("_discarded", "_receiver", "datagrams", "lost", "stream")
+
     def __init__(self) -> None:
         self.stream: list[bytes] = []
-        self.datagrams: deque[bytes] = deque(maxlen=limits.MAX_QUEUED_DATAGRAMS)
+        self.datagrams: list[bytes] = []
         self.lost: str | None = None
         self._receiver: Receiver | None = None
         self._discarded = False
@@ -26,7 +25,7 @@ class Inbox:
             self._receiver.stream_received(data)
         # Any call may close the link, which takes the receiver away.
         while self._receiver is not None and self.datagrams:
-            self._receiver.datagram_received(self.datagrams.popleft())
+            self._receiver.datagram_received(self.datagrams.pop(0))
         receiver = self._receiver
         if receiver is not None and self.lost is not None:
             self.discard()

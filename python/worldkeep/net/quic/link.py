@@ -4,19 +4,21 @@ import enum
 import logging
 import math
 import time
+from typing import Any
 
 from qh3.quic import events
 
+from worldkeep._core import Pump
 from worldkeep.net.address import join_host_port
 from worldkeep.net.link import Outage
 from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import Connection, SocketAddress, is_failure
 from worldkeep.net.quic.inbox import Inbox
-from worldkeep.net.quic.outbox import STREAM_ID, Outbox
 from worldkeep.net.quic.udp import UdpSocket
 from worldkeep.net.text import printable
 
 log = logging.getLogger("worldkeep.net")
+STREAM_ID = 0
 
 
 class State(enum.Enum):
@@ -27,7 +29,9 @@ class State(enum.Enum):
     GONE = enum.auto()
 
 
-class QuicLink:
+class QuicLink(Pump):
+    """`Pump` sends, feeds and flushes an open link natively, and calls this for the rest."""
+
     def __init__(
         self,
         connection: Connection,
@@ -35,41 +39,33 @@ class QuicLink:
         peer: SocketAddress,
         routes: "dict[bytes, QuicLink]",
     ) -> None:
+        self.inbox = Inbox()
+        super().__init__(
+            socket.queue,
+            self.inbox.datagrams,
+            peer,
+            connection.configuration.is_client,
+            limits.PACKET_BYTES,
+            limits.MAX_DATAGRAM_BYTES,
+            limits.MAX_QUEUED_DATAGRAMS,
+            limits.MAX_STREAM_BACKLOG_BYTES,
+            limits.MAX_FULL_WINDOW,
+            limits.ACK_HOLD,
+        )
         self.connection = connection
         self.address = join_host_port(*peer[:2])
         self.state = State.HANDSHAKING
-        self.inbox = Inbox()
         self.unannounced = False  # The handshake is done and the application does not know yet.
-        self.due = 0.0  # When the link next needs a flush.
-        self._outbox = Outbox(connection, socket)
-        self._first_peer = peer
         self._routes = routes
         self._ids: set[bytes] = set()
         self._linger_until = math.inf
         self._close_reason: str | None = None
 
-    def send_stream(self, data: bytes) -> None:
-        if self.state is State.OPEN:
-            self._outbox.stream += data
-            self.due = 0.0
-            if self._outbox.backlog > limits.MAX_STREAM_BACKLOG_BYTES:
-                self._fault("The stream is sent faster than the connection can carry it.")
-
-    def send_datagram(self, data: bytes) -> None:
-        if len(data) > limits.MAX_DATAGRAM_BYTES:
-            raise ValueError(
-                f"A datagram holds {limits.MAX_DATAGRAM_BYTES} bytes, not {len(data)}. "
-                "Split it, or use the stream."
-            )
-        if self.state is State.OPEN:
-            self._outbox.datagrams.append(bytes(data))
-            self.due = 0.0
-
     def close(self, reason: str) -> None:
         self.inbox.discard()
         self.unannounced = False
         if self.state is State.OPEN:
-            self.state = State.LINGERING
+            self.state, self._open_core = State.LINGERING, None
             self._close_reason = reason
             self._linger_until = time.monotonic() + limits.LINGER
             self.due = 0.0
@@ -78,7 +74,7 @@ class QuicLink:
         """Stop now. The receiver and the peer hear `reason`, unless there was an earlier one."""
         if self.state in (State.CLOSING, State.GONE):
             return
-        self.state = State.CLOSING
+        self.state, self._open_core = State.CLOSING, None
         self.inbox.lost = self._close_reason = self._close_reason or reason
         self.due = 0.0
         log.debug("The link with %s ended: %s", self.address, self._close_reason)
@@ -91,40 +87,39 @@ class QuicLink:
         while self._ids:
             del self._routes[self._ids.pop()]
 
-    def feed(self, packets: list[bytes], sender: SocketAddress, now: float) -> None:
-        self.due = 0.0
-        if sender != self._first_peer:
-            self._outbox.peer_has_moved = True
-        try:
-            self.connection.receive_many_datagrams(packets, sender, now)
-            self._take_events()
-        except BaseException as error:
-            self._crashed(error)
+    def _feed_unless_open(self, packet: bytes, sender: SocketAddress, now: float) -> None:
+        self.connection.receive_datagram(packet, sender, now)
+        self._take_events()
 
-    def flush(self, now: float) -> None:
+    def _flush_unless_open(self, now: float) -> float:
+        """Returns when it is due again."""
         connection = self.connection
-        try:
-            timer = connection.get_timer()
-            if timer is not None and timer <= now:
-                connection.handle_timer(now)
-                self._take_events()
-            if self.state not in (State.CLOSING, State.GONE):
-                self._outbox.flush(now)
-            if self.state is State.LINGERING and (
-                self._outbox.delivered or now >= self._linger_until
-            ):
-                self.end("")
-            if self.state is State.CLOSING:
-                connection.hang_up(self._close_reason or "")
-                self._outbox.transmit(now)
-                if not connection.saying_goodbye:
-                    self.state = State.GONE
-            timer = connection.get_timer()
-            self.due = math.inf if timer is None else timer
-            if self.state is State.LINGERING:
-                self.due = min(self.due, self._linger_until)
-        except BaseException as error:
-            self._crashed(error)
+        timer = connection.get_timer()
+        if timer is not None and timer <= now:
+            connection.handle_timer(now)
+            self._take_events()
+        core = connection.core
+        if self.state not in (State.CLOSING, State.GONE):
+            self._hand_over(core, now)
+        if self.state is State.LINGERING and (
+            now >= self._linger_until or not (self._unsent or core.bytes_in_flight)
+        ):
+            self.end("")
+        if self.state is State.CLOSING:
+            connection.hang_up(self._close_reason or "")
+            self._transmit(core, now)
+            if not connection.saying_goodbye:
+                self.state = State.GONE
+        timer = connection.get_timer()
+        due = math.inf if timer is None else timer
+        return min(due, self._linger_until) if self.state is State.LINGERING else due
+
+    def _take_core_event(self, event: tuple[Any, ...]) -> None:
+        if event[0] == "stream_data":
+            self._take_stream(*event[1:])
+        else:
+            self.connection.digest(event)
+            self._take_events()
 
     def _take_events(self) -> None:
         while (event := self.connection.next_event()) is not None:
@@ -132,7 +127,7 @@ class QuicLink:
                 if self.state is State.OPEN:
                     self.inbox.datagrams.append(event.data)
             elif isinstance(event, events.StreamDataReceived):
-                self._take_stream(event)
+                self._take_stream(event.stream_id, event.data, event.end_stream)
             elif isinstance(event, events.StreamReset | events.StopSendingReceived):
                 self._fault("The stream was reset.")
             elif isinstance(event, events.ConnectionIdIssued):
@@ -142,19 +137,19 @@ class QuicLink:
                     self._ids.remove(event.connection_id)
                     del self._routes[event.connection_id]
             elif isinstance(event, events.HandshakeCompleted) and self.state is State.HANDSHAKING:
-                self.state = State.OPEN
+                self.state, self._open_core = State.OPEN, self.connection.core
                 self.unannounced = True
         if (reason := self.connection.end_reason()) is not None:
             self.end(reason)
 
-    def _take_stream(self, event: events.StreamDataReceived) -> None:
-        if event.stream_id != STREAM_ID:
-            self._fault(f"Data came on stream {event.stream_id}; only stream {STREAM_ID} is used.")
+    def _take_stream(self, stream_id: int, data: bytes, is_last: bool) -> None:
+        if stream_id != STREAM_ID:
+            self._fault(f"Data came on stream {stream_id}; only stream {STREAM_ID} is used.")
             return
-        self._outbox.stream_is_open = True
-        if event.data and self.state is State.OPEN:
-            self.inbox.stream.append(event.data)
-        if event.end_stream:
+        self._stream_is_open = True
+        if data and self.state is State.OPEN:
+            self.inbox.stream.append(data)
+        if is_last:
             self._fault("The stream was finished while the connection was open.")
 
     def _fault(self, reason: str) -> None:
@@ -166,6 +161,7 @@ class QuicLink:
         if not is_failure(error):
             raise error
         reason = Outage(f"The connection failed: {printable(str(error)) or type(error).__name__}")
+        self.due = 0.0
         if self.state is State.CLOSING:
             self.state = State.GONE  # Not even the goodbye works.
         # Anybody can start a handshake, and so must not be able to fill the log.

@@ -1,6 +1,7 @@
 """The server's end: many links on one socket, told apart by connection id."""
 
 import logging
+import math
 import time
 from itertools import islice
 
@@ -8,13 +9,8 @@ from worldkeep.net.address import Address
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Acceptor, Outage
 from worldkeep.net.quic import limits
-from worldkeep.net.quic.connection import (
-    CONNECTION_ID_BYTES,
-    Connection,
-    SocketAddress,
-    server_configuration,
-)
-from worldkeep.net.quic.endpoint import Endpoint
+from worldkeep.net.quic.connection import Connection, server_configuration
+from worldkeep.net.quic.endpoint import Endpoint, Origin
 from worldkeep.net.quic.link import QuicLink, State
 from worldkeep.net.quic.udp import UdpSocket, resolve
 
@@ -22,25 +18,25 @@ log = logging.getLogger("worldkeep.net")
 
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
-# A packet's connection id and its sender.
-_Origin = tuple[bytes, SocketAddress]
-
 
 class QuicListener(Endpoint):
     """Listens on `host` and `port`, and calls `accept` for each completed handshake.
 
-    Port 0 picks a free port. `address` is what a client on this machine connects to.
+    Port 0 picks a free port. `address` is what a client on this machine connects to. `rate` is how
+    often in a second `receive` will be called, each time for its share of the handshakes.
     """
 
-    def __init__(self, accept: Acceptor, host: str, port: int, keyring: Keyring) -> None:
+    def __init__(
+        self, accept: Acceptor, host: str, port: int, keyring: Keyring, rate: float = 30
+    ) -> None:
         super().__init__()
         if not 0 <= port <= 65535:
             raise ValueError(f"Port {port} is out of range. Use 1 to 65535, or 0 for a free one.")
         identity = keyring.server_identity()
         self._accept = accept
         self._configuration = server_configuration(identity)
-        self._routes: dict[bytes, QuicLink] = {}
-        self._waiting: dict[_Origin, list[bytes]] = {}
+        self._starts_per_receive = math.ceil(limits.HANDSHAKE_STARTS_PER_SECOND / rate)
+        self._waiting: dict[Origin, list[bytes]] = {}
         self._handshake_deadlines: dict[QuicLink, float] = {}
         wanted = resolve(host or "0.0.0.0", port)[0]
         self._socket = UdpSocket(wanted)
@@ -53,30 +49,35 @@ class QuicListener(Endpoint):
         super().close(reason)
         self._waiting.clear()
 
+    @property
+    def is_cramped(self) -> bool:
+        """Whether the system gave the socket so small a buffer that `collect` is needed."""
+        return self._socket.is_cramped
+
+    def collect(self) -> None:
+        """Take packets out of the socket, for the next `receive`."""
+        if not self._closed:
+            self._socket.collect()
+
+    def traffic(self) -> dict[str, int]:
+        """Since it began to listen. Down is towards the clients."""
+        down, up = self._socket.sent, self._socket.received
+        return {
+            "packets_down": down.packets,
+            "packets_up": up.packets,
+            "bytes_down": down.size,
+            "bytes_up": up.size,
+        }
+
     def _read(self) -> None:
-        batches: dict[_Origin, list[bytes]] = {}
-        for packet, sender in self._socket.read():
-            if len(packet) <= CONNECTION_ID_BYTES:
-                continue
-            # RFC 8999: a long header gives the id's length; a short one has an id of ours.
-            if packet[0] & 0x80:
-                connection_id = packet[6 : 6 + packet[5]]
-            else:
-                connection_id = packet[1 : 1 + CONNECTION_ID_BYTES]
-            batches.setdefault((connection_id, sender), []).append(packet)
+        for origin, packets in self._route_packets().items():
+            self._queue_handshake(origin, packets)
         now = time.monotonic()
-        for origin, packets in batches.items():
-            link = self._routes.get(origin[0])
-            if link is None:
-                self._queue_handshake(origin, packets)
-            else:
-                link.feed(packets, origin[1], now)
-                self._with_news[link] = None
         self._expire_handshakes(now)
-        for origin in list(islice(self._waiting, limits.MAX_HANDSHAKE_STARTS_PER_RECEIVE)):
+        for origin in list(islice(self._waiting, self._starts_per_receive)):
             self._start_handshake(origin, self._waiting.pop(origin), now)
 
-    def _queue_handshake(self, origin: _Origin, packets: list[bytes]) -> None:
+    def _queue_handshake(self, origin: Origin, packets: list[bytes]) -> None:
         initials = [packet for packet in packets if _is_initial(packet)]
         count = len(self._waiting) + len(self._handshake_deadlines)
         if not initials:
@@ -87,7 +88,7 @@ class QuicListener(Endpoint):
             queued = self._waiting.setdefault(origin, [])
             queued += initials[: limits.MAX_PACKETS_PER_WAITING_HANDSHAKE - len(queued)]
 
-    def _start_handshake(self, origin: _Origin, packets: list[bytes], now: float) -> None:
+    def _start_handshake(self, origin: Origin, packets: list[bytes], now: float) -> None:
         connection_id, sender = origin
         if connection_id in self._routes:  # The same client, queued under two addresses.
             return
@@ -95,7 +96,8 @@ class QuicListener(Endpoint):
             configuration=self._configuration, original_destination_connection_id=connection_id
         )
         link = QuicLink(connection, self._socket, sender, self._routes)
-        link.feed(packets, sender, now)
+        for packet in packets:
+            link.feed(packet, sender, now)
         if not connection.authenticated:
             log.debug("Ignoring packets from %s that cannot be decrypted.", sender)
             link.remove_routes()
@@ -124,6 +126,16 @@ class QuicListener(Endpoint):
     def _forget(self, link: QuicLink) -> None:
         super()._forget(link)
         self._handshake_deadlines.pop(link, None)
+
+
+def wait_until(due: float, listeners: list[QuicListener]) -> None:
+    """Sleep, but see to it that no socket overflows meanwhile."""
+    cramped = [listener for listener in listeners if listener.is_cramped]
+    while cramped and due - time.monotonic() > limits.COLLECT_EVERY:
+        time.sleep(limits.COLLECT_EVERY)
+        for listener in cramped:
+            listener.collect()
+    time.sleep(max(0.0, due - time.monotonic()))
 
 
 def _is_initial(packet: bytes) -> bool:

@@ -3,19 +3,28 @@
 import contextlib
 import errno
 import logging
+import os
 import socket
+import sys
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
 from worldkeep.net.address import join_host_port
 from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import SocketAddress
 
+if sys.platform == "linux":
+    from worldkeep._core import receive_packets, send_packets
+
 log = logging.getLogger("worldkeep.net")
 
+BATCHES = sys.platform == "linux"  # Whether one system call moves many packets.
 # Larger than any packet that our peers send; a longer one is cut and fails to decrypt.
 _READ_BYTES = 2048
 _MIN_BUFFER_BYTES = 256 << 10
 # Windows reports a closed port as a reset.
-_REFUSALS = (ConnectionRefusedError, ConnectionResetError)
+_REFUSALS = (errno.ECONNREFUSED, errno.ECONNRESET)
 
 
 def resolve(host: str, port: int) -> list[SocketAddress]:
@@ -29,6 +38,16 @@ def resolve(host: str, port: int) -> list[SocketAddress]:
     return sorted(dict.fromkeys(entry[4] for entry in found), key=len)
 
 
+@dataclass
+class Tally:
+    packets: int = 0
+    size: int = 0  # Bytes, without the headers of UDP and IP.
+
+    def add(self, packets: list[Any]) -> None:
+        self.packets += len(packets)
+        self.size += sum(map(len, map(itemgetter(0), packets)))
+
+
 class UdpSocket:
     def __init__(self, address: SocketAddress) -> None:
         """Open a socket of the family of `address`."""
@@ -37,7 +56,15 @@ class UdpSocket:
         self._socket.setblocking(False)
         self._connected = False
         self.refused = False  # Whether the network has said that the peer's port is closed.
+        # For `send_queue`: tuples that start with a packet and its destination.
+        self.queue: list[tuple[Any, ...]] = []
+        self.sent, self.received = Tally(), Tally()
+        self._arrived: list[tuple[bytes, SocketAddress]] = []
         self._enlarge(socket.SO_RCVBUF)
+        # Whether a large crowd's packets could overflow it within a tick.
+        self.is_cramped = (
+            self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) < limits.ROOMY_BUFFER_BYTES
+        )
         self._enlarge(socket.SO_SNDBUF)
         if family == socket.AF_INET6:
             with contextlib.suppress(OSError):  # Lets "::" serve IPv4 too.
@@ -63,36 +90,55 @@ class UdpSocket:
         self._socket.connect(address)
         self._connected = True
 
-    def read(self) -> list[tuple[bytes, SocketAddress]]:
-        packets = []
-        receive = self._socket.recvfrom
-        for _ in range(limits.MAX_PACKETS_PER_RECEIVE):
+    def collect(self) -> None:
+        """Make room in the system's buffer. The next `read` returns what this takes out."""
+        most = limits.MAX_PACKETS_PER_RECEIVE - len(self._arrived)
+        if BATCHES:
+            self._note(receive_packets(self._socket.fileno(), most, self._arrived))
+            return
+        for _ in range(most):
             try:
-                packets.append(receive(_READ_BYTES))
+                self._arrived.append(self._socket.recvfrom(_READ_BYTES))
             except BlockingIOError:
                 break
             except OSError as error:  # About an earlier send; packets may wait behind it.
-                self._note(error)
+                self._note([error.errno or 0])
+
+    def read(self) -> list[tuple[bytes, SocketAddress]]:
+        self.collect()
+        packets, self._arrived = self._arrived, []
+        self.received.add(packets)
         return packets
 
-    def send(self, packet: bytes, address: SocketAddress) -> None:
-        try:
-            if self._connected:
-                self._socket.send(packet)
-            else:
-                self._socket.sendto(packet, address)
-        except OSError as error:
-            self._note(error)
+    def send_queue(self) -> None:
+        if not self.queue:
+            return
+        packets = self.queue.copy()
+        self.queue.clear()  # Links hold the list.
+        self.sent.add(packets)
+        if BATCHES:
+            self._note(send_packets(self._socket.fileno(), packets, self._connected))
+            return
+        for packet in packets:
+            try:
+                if self._connected:
+                    self._socket.send(packet[0])
+                else:
+                    self._socket.sendto(packet[0], packet[1])
+            except OSError as error:
+                self._note([error.errno or 0])
 
     def fileno(self) -> int:
         return self._socket.fileno()
 
     def close(self) -> None:
+        self.send_queue()
         self._socket.close()
 
-    def _note(self, error: OSError) -> None:
-        self.refused |= isinstance(error, _REFUSALS)
-        log.debug("A UDP packet was lost: %s", error)
+    def _note(self, errors: list[int]) -> None:
+        for error in errors:
+            self.refused |= error in _REFUSALS
+            log.debug("A UDP packet was lost: %s", os.strerror(error))
 
     def _enlarge(self, option: int) -> None:
         # Linux trims a size that is too large; macOS refuses it.
