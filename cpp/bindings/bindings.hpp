@@ -30,7 +30,11 @@ class BoundWorld {
     return work();
   }
 
-  ComponentId component_of(py::handle type) const;
+  ComponentId component_of(py::handle type) const {
+    const uint32_t number = numbers_.find(reinterpret_cast<uintptr_t>(type.ptr()));
+    if (number == kNone) refuse_class(type);
+    return ComponentId(number);
+  }
   ComponentSet components_of(const py::iterable& types) const;
   py::object class_of(ComponentId component) const { return classes_[component]; }
   Index index_of(EntityId id);
@@ -44,9 +48,11 @@ class BoundWorld {
     bool& flag;
   };
 
+  [[noreturn]] static void refuse_class(py::handle type);
+
   World world_;
   py::tuple classes_;
-  py::dict numbers_;
+  FlatMap<uintptr_t> numbers_;  // by the address of the class
   bool busy_ = false;
 };
 
@@ -101,6 +107,9 @@ inline std::vector<std::pair<int32_t, int32_t>> pairs_of(const std::vector<Cell>
   for (const Cell& cell : cells) pairs.emplace_back(cell.x, cell.y);
   return pairs;
 }
+
+// Whether its objects can be views of a component.
+bool is_component_class(py::handle type);
 
 void bind_procgen(py::module_& module);
 void bind_records(py::module_& module);

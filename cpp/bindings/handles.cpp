@@ -92,10 +92,7 @@ void point_at(Handle& handle, py::object map) {
   handle.world_object = world.release().ptr();
 }
 
-// Afterwards handle.index is the entity's place in handle.world, if this returns true.
-bool locate(Handle& handle) {
-  if (handle.world->read().holds(handle.index, handle.id)) [[likely]]
-    return true;
+bool search(Handle& handle) {
   handle.index = handle.world->read().find(handle.id);
   if (handle.index != kNone) return true;
   py::object elsewhere = py::handle(handle.map).attr(names.map_holding)(handle.id);
@@ -105,9 +102,19 @@ bool locate(Handle& handle) {
   return handle.index != kNone;
 }
 
-Handle& require(PyObject* entity) {
+// Afterwards handle.index is the entity's place in handle.world, if this returns true.
+inline bool locate(Handle& handle) {
+  return handle.world->read().holds(handle.index, handle.id) || search(handle);
+}
+
+[[noreturn]] void raise_gone(py::handle entity) { raise(entity.attr("_gone")()); }
+[[noreturn]] void raise_lacks(py::handle entity, py::handle type) {
+  raise(entity.attr("_lacks")(type));
+}
+
+inline Handle& require(PyObject* entity) {
   auto& handle = *reinterpret_cast<Handle*>(entity);
-  if (!locate(handle)) raise(py::handle(entity).attr("_gone")());
+  if (!locate(handle)) raise_gone(entity);
   return handle;
 }
 
@@ -124,14 +131,36 @@ PyObject* handle_new(PyTypeObject* type, PyObject* arguments, PyObject*) {
   });
 }
 
+PyObject* handle_many(PyObject* type, PyObject* arguments) {
+  PyObject *map, *ids;
+  if (!PyArg_ParseTuple(arguments, "OO", &map, &ids)) return nullptr;
+  return guarded<PyObject*>(nullptr, [&] {
+    py::list made;
+    py::object last;
+    for (py::handle id : py::handle(ids)) {
+      py::object self = allocate(reinterpret_cast<PyTypeObject*>(type));
+      auto& handle = *reinterpret_cast<Handle*>(self.ptr());
+      handle.id = PyLong_AsUnsignedLongLongMask(id.ptr());
+      if (PyErr_Occurred()) throw py::error_already_set();
+      if (const auto* model = reinterpret_cast<Handle*>(last.ptr())) {
+        handle.map = Py_NewRef(model->map);
+        handle.world_object = Py_NewRef(model->world_object);
+        handle.world = model->world;
+        handle.index = kNone;
+      } else {
+        point_at(handle, py::reinterpret_borrow<py::object>(map));
+      }
+      made.append(last = std::move(self));
+    }
+    return made.release().ptr();
+  });
+}
+
 PyObject* handle_subscript(PyObject* self, PyObject* type) {
   return guarded<PyObject*>(nullptr, [&] {
     Handle& handle = require(self);
     if (!handle.world->read().has(handle.index, handle.world->component_of(type)))
-      raise(py::handle(self).attr("_lacks")(py::handle(type)));
-    if (!PyType_Check(type) ||
-        !PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(type), instance_type))
-      throw py::type_error("a component class derives from wk.Component");
+      raise_lacks(self, type);
     py::object view = allocate(reinterpret_cast<PyTypeObject*>(type));
     reinterpret_cast<Instance*>(view.ptr())->entity = Py_NewRef(self);
     return view.release().ptr();
@@ -172,14 +201,14 @@ struct Place {
   FieldType type;
 };
 
-Place place_of(PyObject* view, const Accessor& accessor) {
+inline Place place_of(PyObject* view, const Accessor& accessor) {
   PyObject* entity = reinterpret_cast<Instance*>(view)->entity;
   Handle& handle = require(entity);
   const py::handle type = py::type::handle_of(view);
   const ComponentId component = handle.world->component_of(type);
   const World& world = handle.world->read();
   const Values values = world.values(handle.index, component);
-  if (!values) raise(py::handle(entity).attr("_lacks")(type));
+  if (!values) raise_lacks(entity, type);
   return {handle, component, values, world.schema()[component].fields.at(accessor.field).type};
 }
 
@@ -235,14 +264,20 @@ int accessor_set(PyObject* self, PyObject* object, PyObject* value) {
       return PyList_SetItem(instance_of(object, accessor).values, accessor.field,
                             checked.release().ptr());
     }
-    const FieldType type = place_of(object, accessor).type;
-    const Raw raw = convert(accessor, type, value, names.to_raw);
+    const auto write = [&](const Place& place, const Raw& raw) {
+      World& world = place.handle.world->write();
+      store_raw(world, place.values, accessor.field, place.type, raw);
+      world.touch(place.handle.index, place.component);
+      return 0;
+    };
     const Place place = place_of(object, accessor);
-    if (place.type != type) throw py::type_error("the field changed its type");
-    World& world = place.handle.world->write();
-    store_raw(world, place.values, accessor.field, type, raw);
-    world.touch(place.handle.index, place.component);
-    return 0;
+    if (Raw raw;
+        accessor.plain && number_to_raw(value, place.type, accessor.low, accessor.high, raw))
+      return write(place, raw);
+    const Raw raw = convert(accessor, place.type, value, names.to_raw);
+    const Place moved = place_of(object, accessor);  // converting ran Python code
+    if (moved.type != place.type) throw py::type_error("the field changed its type");
+    return write(moved, raw);
   });
 }
 
@@ -261,6 +296,11 @@ PyTypeObject* add_type(py::module_& module, const char* name, std::vector<PyType
 }
 
 }  // namespace
+
+bool is_component_class(py::handle type) {
+  return PyType_Check(type.ptr()) &&
+         PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(type.ptr()), instance_type);
+}
 
 RawComponent::RawComponent(BoundWorld& world, py::handle component)
     : id(world.component_of(py::type::handle_of(component))) {
@@ -285,7 +325,9 @@ void bind_handles(py::module_& module) {
       {"id", T_ULONGLONG, offsetof(Handle, id), READONLY, nullptr},
       {"_map", T_OBJECT, offsetof(Handle, map), READONLY, nullptr},
       {}};
-  static PyMethodDef handle_methods[] = {{"_exists", handle_exists, METH_NOARGS, nullptr}, {}};
+  static PyMethodDef handle_methods[] = {{"_exists", handle_exists, METH_NOARGS, nullptr},
+                                         {"_many", handle_many, METH_VARARGS | METH_CLASS, nullptr},
+                                         {}};
   static PyGetSetDef handle_properties[] = {{"map", handle_map, nullptr, nullptr, nullptr}, {}};
   handle_type = add_type<Handle, &Handle::map, &Handle::world_object>(
       module, "worldkeep._core.Handle",

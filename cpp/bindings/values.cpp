@@ -89,7 +89,7 @@ py::object raw_to_python(const World& world, const Values& values, uint32_t fiel
 
 void store_raw(World& world, const Values& values, uint32_t field, FieldType type, const Raw& raw) {
   if (type == FieldType::kBlob) return world.set_blob(values, field, raw.blob);
-  std::memcpy(values.at(field), &raw.bits, width_of(type));
+  copy_field(values.at(field), reinterpret_cast<const uint8_t*>(&raw.bits), width_of(type));
 }
 
 void RawComponent::store(World& world, Index entity) const {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bindings/bindings.hpp"
+#include "bindings/ids.hpp"
 #include "ecs/belongings.hpp"
 #include "ecs/loan.hpp"
 #include "records/records.hpp"
@@ -15,7 +16,12 @@ BoundWorld::BoundWorld(std::shared_ptr<const Schema> schema, const py::tuple& cl
     : world_(std::move(schema)), classes_(classes) {
   if (classes.size() != world_.schema().size())
     throw py::value_error("each component of the schema needs a class");
-  for (size_t number = 0; number < classes.size(); ++number) numbers_[classes[number]] = number;
+  for (uint32_t number = 0; number < classes.size(); ++number) {
+    const py::object type = classes[number];
+    if (!is_component_class(type))
+      throw py::type_error("a component class derives from wk.Component");
+    numbers_.set(reinterpret_cast<uintptr_t>(type.ptr()), number);
+  }
 }
 
 World& BoundWorld::write() {
@@ -23,13 +29,10 @@ World& BoundWorld::write() {
   return read();
 }
 
-ComponentId BoundWorld::component_of(py::handle type) const {
+void BoundWorld::refuse_class(py::handle type) {
   if (!PyType_Check(type.ptr()))
     throw py::type_error(
         py::str("Expected a component class, such as wk.Position, and got {!r}.").format(type));
-  PyObject* number = PyDict_GetItemWithError(numbers_.ptr(), type.ptr());
-  if (number) return ComponentId(PyLong_AsLong(number));
-  if (PyErr_Occurred()) throw py::error_already_set();
   throw py::type_error(py::str("{} is not a component of this game. Derive it from wk.Component "
                                "and declare it with @game.component before the server starts.")
                            .format(type.attr("__name__")));
@@ -161,7 +164,7 @@ void bind_world(py::module_& module) {
            })
       .def("spawn", &spawn)
       .def("destroy",
-           [](BoundWorld& self, const std::vector<EntityId>& ids) {
+           [](BoundWorld& self, const Ids& ids) {
              for (auto id = ids.rbegin(); id != ids.rend(); ++id)
                self.write().destroy(self.index_of(*id));
            })
@@ -198,7 +201,7 @@ void bind_world(py::module_& module) {
              return ids;
            })
       .def("lacking",
-           [](BoundWorld& self, std::vector<EntityId> ids, py::handle type) {
+           [](BoundWorld& self, Ids ids, py::handle type) {
              const ComponentId unwanted = self.component_of(type);
              const World& world = self.read();
              std::erase_if(ids, [&](EntityId id) {
@@ -207,7 +210,7 @@ void bind_world(py::module_& module) {
              return ids;
            })
       .def("strange_items",
-           [](BoundWorld& self, std::vector<EntityId> ids, const std::set<uint32_t>& kinds) {
+           [](BoundWorld& self, Ids ids, const std::set<uint32_t>& kinds) {
              const World& world = self.read();
              std::erase_if(ids, [&](EntityId id) {
                const Values item =
@@ -233,6 +236,18 @@ void bind_world(py::module_& module) {
              self.read().for_each_linked(target, link, [&](Index one) { found.push_back(one); });
              return ids_of(self.read(), found);
            })
+      .def("linked_outside",
+           [](BoundWorld& self, const Ids& ids, py::handle type, const Ids& inside) {
+             const ComponentId link = self.component_of(type);
+             if (!is_link(link)) throw py::value_error("that component is not a link");
+             std::vector<std::pair<EntityId, EntityId>> found;
+             for (EntityId id : ids) {
+               const Index entity = self.read().find(id);
+               const EntityId target = entity == kNone ? 0 : self.read().target(entity, link);
+               if (target && !std::ranges::count(inside, target)) found.emplace_back(id, target);
+             }
+             return found;
+           })
       .def("contents",
            [](BoundWorld& self, EntityId id) {
              return ids_of(self.read(), contents_of(self.read(), id));
@@ -252,7 +267,7 @@ void bind_world(py::module_& module) {
                               ids_of(self.read(), train.left_behind));
            })
       .def("having",
-           [](BoundWorld& self, std::vector<EntityId> ids, const py::iterable& types) {
+           [](BoundWorld& self, Ids ids, const py::iterable& types) {
              const ComponentSet wanted = self.components_of(types);
              const World& world = self.read();
              std::erase_if(ids, [&](EntityId id) {
@@ -267,7 +282,7 @@ void bind_world(py::module_& module) {
           "carry_attachments",
           [](BoundWorld& self, EntityId id) { carry_attachments(self.write(), self.index_of(id)); })
       .def("capture",
-           [](BoundWorld& self, const std::vector<EntityId>& ids, const py::iterable& types) {
+           [](BoundWorld& self, const Ids& ids, const py::iterable& types) {
              const ComponentSet left_out = self.components_of(types);
              std::vector<Index> entities;
              for (EntityId id : ids) entities.push_back(self.index_of(id));

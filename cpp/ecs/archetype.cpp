@@ -2,23 +2,27 @@
 
 #include <algorithm>
 
+#include "util/arena.hpp"
+
 namespace wk {
 
 // Chunks grow fourfold, so that a rare archetype is small and a common one gives numpy long
 // batches.
-constexpr uint32_t kFirstChunkRows = 64, kLargestChunkRows = 16384;
+constexpr uint32_t kFirstChunkRows = 64, kLargeChunkRows = 16384, kLargestChunkRows = 32768;
+constexpr size_t kHugePage = 2 << 20;
 
 Chunk::Chunk(Archetype& owner, uint32_t rows)
     : archetype(owner), capacity(rows), marks(owner.components.size() * rows) {
   entities.reserve(rows);
   for (ComponentId component : owner.components)
     for (const Field& field : owner.schema[component].fields)
-      columns.emplace_back(field.type, rows);
+      columns.push_back(owner.new_column(field.type, rows));
 }
 
 Archetype::Archetype(const Schema& types, ComponentSet set)
     : schema(types),
       components(std::move(set)),
+      neighbours(types.size()),
       place_(types.size(), kNone),
       first_column_(types.size(), kNone) {
   uint32_t place = 0, column = 0;
@@ -47,6 +51,23 @@ Chunk& Archetype::open_chunk() {
       chunks.empty() ? kFirstChunkRows : std::min(4 * chunks.back()->capacity, kLargestChunkRows);
   last_open_ = chunks.size();
   return *chunks.emplace_back(std::make_unique<Chunk>(*this, rows));
+}
+
+// A sweep over many small pages is a fifth slower. Only an archetype that has filled a large
+// chunk gets huge ones, as what is left of its last is wasted.
+Column Archetype::new_column(FieldType type, uint32_t rows) {
+  if (chunks.empty() || chunks.back()->capacity < kLargeChunkRows) return {type, rows};
+  const size_t bytes = size_t(rows) * width_of(type);
+  if (page_left_ < bytes) {
+    page_.reset(static_cast<uint8_t*>(HugePages().allocate(kHugePage)),
+                [](uint8_t* page) { HugePages().deallocate(page, kHugePage); });
+    page_left_ = kHugePage;
+  }
+  uint8_t* start = page_.get() + kHugePage - page_left_;
+  page_left_ -= bytes;
+  std::memset(start, 0, bytes);
+  // It has a count of its own, by which a loan tells whether an array was kept.
+  return {type, std::shared_ptr<uint8_t[]>(start, [page = page_](uint8_t*) {})};
 }
 
 }  // namespace wk

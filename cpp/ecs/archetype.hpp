@@ -14,9 +14,23 @@ namespace wk {
 using Index = uint32_t;  // an entity's place in its world, for as long as it lives there
 using ComponentSet = std::vector<ComponentId>;  // sorted
 
+// One field's value. A call to memcpy would cost more than the copy.
+inline void copy_field(uint8_t* to, const uint8_t* from, uint8_t width) {
+  if (width == 8) return store(to, load<uint64_t>(from));
+  if (width == 4) return store(to, load<uint32_t>(from));
+  if (width == 2) return store(to, load<uint16_t>(from));
+  *to = *from;
+}
+inline void zero_field(uint8_t* at, uint8_t width) {
+  constexpr uint8_t zeros[8] = {};
+  copy_field(at, zeros, width);
+}
+
 struct Column {
   Column(FieldType type, uint32_t rows)
       : width(width_of(type)), buffer(new uint8_t[size_t(rows) * width]()) {}
+  Column(FieldType type, std::shared_ptr<uint8_t[]> memory)
+      : width(width_of(type)), buffer(std::move(memory)) {}
 
   uint8_t* at(uint32_t row) const { return buffer.get() + size_t(row) * width; }
   template <class T>
@@ -78,14 +92,19 @@ class Archetype {
 
   // A chunk with a free row.
   Chunk& open_chunk();
+  Column new_column(FieldType type, uint32_t rows);
 
   const Schema& schema;
   const ComponentSet components;
   std::vector<std::unique_ptr<Chunk>> chunks;
+  // By component: the archetype that differs only in that one, if it has been looked up.
+  std::vector<Archetype*> neighbours;
 
  private:
   std::vector<uint32_t> place_, first_column_;
   size_t last_open_ = 0;
+  std::shared_ptr<uint8_t> page_;  // the huge page that new columns are cut from
+  size_t page_left_ = 0;
 };
 
 inline Column* Chunk::columns_of(ComponentId component) {

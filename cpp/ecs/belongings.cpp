@@ -26,10 +26,10 @@ std::vector<Index> contents_of(const World& world, EntityId container) {
 Train train_of(const World& world, Index entity, const ComponentSet& staying) {
   Train train{{entity}, {}};
   FlatMap<Index> seen;
-  seen.set(entity, 0);
   const auto add = [&](Index one) {
-    if (seen.find(one) != kNone) return;
-    seen.set(one, 0);
+    if (one == entity || seen.find(one) != kNone) return;
+    // Only what has both links can be reached twice.
+    if (world.target(one, kItem) && world.target(one, kAttachment)) seen.set(one, 0);
     const bool stays =
         std::ranges::any_of(staying, [&](ComponentId id) { return world.has(one, id); });
     (stays ? train.left_behind : train.members).push_back(one);

@@ -2,16 +2,26 @@
 
 #include <algorithm>
 
+#include "util/simd.hpp"
+
 namespace wk {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 template <class Word>
-void mark_changes(const uint8_t* now, const uint8_t* before, uint8_t* __restrict marks,
-                  uint32_t rows) {
+inline void mark_words(const uint8_t* now, const uint8_t* before, uint8_t* __restrict marks,
+                       uint32_t rows) {
   for (size_t row = 0; row < rows; ++row)
     marks[row] |= load<Word>(now + row * sizeof(Word)) != load<Word>(before + row * sizeof(Word));
+}
+
+WK_VECTORIZED void mark_changes(const uint8_t* now, const uint8_t* before, uint8_t* marks,
+                                uint32_t rows, uint8_t width) {
+  if (width == 1) mark_words<uint8_t>(now, before, marks, rows);
+  if (width == 2) mark_words<uint16_t>(now, before, marks, rows);
+  if (width == 4) mark_words<uint32_t>(now, before, marks, rows);
+  if (width == 8) mark_words<uint64_t>(now, before, marks, rows);
 }
 
 }  // namespace
@@ -77,11 +87,8 @@ void Loan::take_back() {
     Chunk& chunk = *chunks_[current_].first;
     const uint8_t *now = column->at(begin_), *before = shadows_.bytes().data() + shadow;
     if (std::memcmp(now, before, size_t(size()) * column->width) != 0) {
-      const auto mark = column->width == 1   ? mark_changes<uint8_t>
-                        : column->width == 2 ? mark_changes<uint16_t>
-                        : column->width == 4 ? mark_changes<uint32_t>
-                                             : mark_changes<uint64_t>;
-      mark(now, before, world_.marks_for_writing(chunk, component) + begin_, size());
+      uint8_t* marks = world_.marks_for_writing(chunk, component) + begin_;
+      mark_changes(now, before, marks, size(), column->width);
     }
     if (column->buffer.use_count() > 1) {
       const size_t bytes = size_t(chunk.capacity) * column->width;

@@ -70,23 +70,19 @@ void World::destroy(Index entity) {
 
 void World::add(Index entity, ComponentId component) {
   if (has(entity, component)) return;
-  ComponentSet components = archetype_of(entity).components;
-  components.insert(std::ranges::lower_bound(components, component), component);
   if (freezes_ && !records_[entity].chunk->archetype.has(component)) {
     const auto [annex, is_new] = displaced_[entity].try_emplace(component);
     if (is_new)
       for (const Field& field : schema()[component].fields)
         annex->second.emplace_back(field.type, 1);
   }
-  change_archetype(entity, components);
+  toggle(entity, component);
 }
 
 void World::remove(Index entity, ComponentId component) {
   if (!has(entity, component)) return;
   clear(entity, component);
-  ComponentSet components = archetype_of(entity).components;
-  std::erase(components, component);
-  change_archetype(entity, components);
+  toggle(entity, component);
 }
 
 void World::touch(Index entity, ComponentId component) {
@@ -156,8 +152,15 @@ Archetype& World::archetype_for(const ComponentSet& components) {
   return *(last_archetype_ = archetype.get());
 }
 
-void World::change_archetype(Index entity, const ComponentSet& components) {
-  records_[entity].archetype = &archetype_for(components);
+void World::toggle(Index entity, ComponentId component) {
+  Archetype& old = *records_[entity].archetype;
+  if (!old.neighbours[component]) {
+    ComponentSet components = old.components;
+    if (!std::erase(components, component))
+      components.insert(std::ranges::lower_bound(components, component), component);
+    old.neighbours[component] = &archetype_for(components);
+  }
+  records_[entity].archetype = old.neighbours[component];
   if (freezes_) {
     displaced_.try_emplace(entity);
   } else {
@@ -172,7 +175,7 @@ void World::take_row(Index entity) {
   record.row = uint32_t(record.chunk->entities.size());
   record.chunk->entities.push_back(entity);
   for (const Column& column : record.chunk->columns)
-    std::memset(column.at(record.row), 0, column.width);
+    zero_field(column.at(record.row), column.width);
 }
 
 void World::move_row(Index entity) {
@@ -191,7 +194,7 @@ void World::move_row(Index entity) {
     }
     const Values to = record.chunk->values(component, record.row);
     for (uint32_t field = 0; from && field < schema()[component].fields.size(); ++field)
-      std::memcpy(to.at(field), from.at(field), to.columns[field].width);
+      copy_field(to.at(field), from.at(field), to.columns[field].width);
   }
   give_up_row(old_chunk, old_row);
 }
@@ -200,7 +203,7 @@ void World::give_up_row(Chunk& chunk, uint32_t row) {
   const auto last = uint32_t(chunk.entities.size() - 1);
   if (row != last) {
     for (const Column& column : chunk.columns)
-      std::memcpy(column.at(row), column.at(last), column.width);
+      copy_field(column.at(row), column.at(last), column.width);
     chunk.entities[row] = chunk.entities[last];
     records_[chunk.entities[row]].row = row;
   }
@@ -218,23 +221,15 @@ void World::clear(Index entity, ComponentId component) {
   const auto& fields = schema()[component].fields;
   for (uint32_t field = 0; field < fields.size(); ++field) {
     if (fields[field].type == FieldType::kBlob) set_blob(held, field, {});
-    std::memset(held.at(field), 0, held.columns[field].width);
+    zero_field(held.at(field), held.columns[field].width);
   }
 }
 
 void World::relink(Index entity, ComponentId link, EntityId named) {
-  Record& record = records_[entity];
-  const EntityId old = std::exchange(record.targets[link - kItem], named);
-  if (old) {
-    links_.erase({old, link, record.id});
-    const uint32_t left = link_counts_.find(old) - 1;
-    left ? link_counts_.set(old, left) : link_counts_.erase(old);
-  }
-  if (named) {
-    links_[{named, link, record.id}] = entity;
-    const uint32_t count = link_counts_.find(named);
-    link_counts_.set(named, count == kNone ? 1 : count + 1);
-  }
+  const auto id = [this](Index source) { return id_of(source); };
+  const EntityId old = std::exchange(records_[entity].targets[link - kItem], named);
+  if (old) links_[link - kItem].erase(old, entity, id);
+  if (named) links_[link - kItem].insert(named, entity, id);
 }
 
 }  // namespace wk

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "ecs/change_log.hpp"
+#include "ecs/links.hpp"
 
 namespace wk {
 
@@ -71,6 +72,7 @@ class World {
     return records_[entity].targets[link - kItem];
   }
   // Calls visit(entity) for each entity whose link names the target, in the order of their ids.
+  // It must not change a link to that target.
   template <class Visit>
   void for_each_linked(EntityId target, ComponentId link, Visit&& visit) const;
 
@@ -106,7 +108,7 @@ class World {
   using Annex = std::map<ComponentId, std::vector<Column>>;
 
   Archetype& archetype_for(const ComponentSet& components);
-  void change_archetype(Index entity, const ComponentSet& components);
+  void toggle(Index entity, ComponentId component);
   void announce(Index entity);
   uint8_t* marks_of(Chunk& chunk, ComponentId component);
   bool moves_body(const Archetype& archetype, ComponentId component) const {
@@ -132,8 +134,7 @@ class World {
   std::vector<Chunk*> marked_chunks_;
   std::vector<std::string> blobs_ = {""};
   std::vector<uint32_t> free_blobs_;
-  std::map<std::tuple<EntityId, ComponentId, EntityId>, Index> links_;  // target, link, source
-  FlatMap<EntityId> link_counts_;                                       // by target
+  std::array<Links, kLinkCount> links_;
 
   int freezes_ = 0;
   std::vector<std::pair<Chunk*, uint32_t>> vacated_;
@@ -175,11 +176,8 @@ void World::take_marks(Visit&& visit) {
 
 template <class Visit>
 void World::for_each_linked(EntityId target, ComponentId link, Visit&& visit) const {
-  if (link_counts_.find(target) == kNone) return;  // as for most, without searching the tree
-  for (auto at = links_.lower_bound({target, link, 0}); at != links_.end(); ++at) {
-    if (std::get<0>(at->first) != target || std::get<1>(at->first) != link) return;
-    visit(at->second);
-  }
+  if (is_link(link))
+    for (Index entity : links_[link - kItem].to(target)) visit(entity);
 }
 
 template <class Visit>

@@ -53,6 +53,10 @@ Bytes Payloads::write(const World& world, Index entity, ComponentId component,
       fields_.sized(value = bytes_of(world.blob(values, number)));
     } else if (kind == FieldType::kReference) {
       fields_.put(renamed(renames, values.get<EntityId>(number)));
+    } else if (value.size() == 8) {
+      fields_.put(values.get<uint64_t>(number));  // the common widths, without a call to memcpy
+    } else if (value.size() == 4) {
+      fields_.put(values.get<uint32_t>(number));
     } else {
       fields_.append(value);
     }
@@ -88,7 +92,7 @@ void Payloads::apply(World& world, Index entity, ComponentId component, Bytes pa
     } else if (kind == FieldType::kReference) {
       values.set(number, renamed(renames, load<EntityId>(value.data())));
     } else {
-      std::memcpy(values.at(number), value.data(), value.size());
+      copy_field(values.at(number), value.data(), width_of(kind));
     }
   }
   if (is_link(component)) world.touch(entity, component);
@@ -136,14 +140,15 @@ std::vector<EntityId> restore(World& world, Bytes batch, const Renames& renames)
   // A dry run finds every fault before the first entity is made.
   std::vector<EntityId> ids;
   std::vector<Record> records;
-  FlatMap<EntityId> seen;
   for (Reader in(batch); in.left();) {
     const EntityId id = ids.emplace_back(renamed(renames, in.get<EntityId>()));
-    if (id == 0 || world.find(id) != kNone || seen.find(id) != kNone)
-      throw BadData("a record's entity exists already");
-    seen.set(id, 0);
+    if (id == 0 || world.find(id) != kNone) throw BadData("a record's entity exists already");
     check_whole(world.schema(), records.emplace_back(Record::parse(in.sized())));
   }
+  std::vector<EntityId> sorted = ids;
+  std::ranges::sort(sorted);
+  if (std::ranges::adjacent_find(sorted) != sorted.end())
+    throw BadData("a record's entity exists already");
   for (size_t at = 0; at < ids.size(); ++at) spawn_whole(world, ids[at], records[at], renames);
   return ids;
 }

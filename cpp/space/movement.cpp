@@ -1,5 +1,7 @@
 #include "space/movement.hpp"
 
+#include "space/glide.hpp"
+
 namespace wk {
 namespace {
 
@@ -66,11 +68,11 @@ void Movement::integrate(double seconds) {
   constexpr ComponentId moving[] = {kPosition, kVelocity};
   world.for_each_chunk(moving, [&](Chunk& chunk) {
     if (chunk.archetype.has(kAttachment) || chunk.archetype.has(kWalk)) return;
+    if (!is_obstructed && !chunk.archetype.is_body()) return glide(world, chunk, seconds);
     const Column *position = chunk.columns_of(kPosition), *velocity = chunk.columns_of(kVelocity);
     const uint8_t* driven = chunk.archetype.has(kSteering)
                                 ? chunk.columns_of(kSteering)[kSteeringDriven].as<uint8_t>()
                                 : nullptr;
-    const bool needs_care = is_obstructed || chunk.archetype.is_body();
     double *x = position[0].as<double>(), *y = position[1].as<double>();
     double* z = position[2].as<double>();
     const double *vx = velocity[0].as<double>(), *vy = velocity[1].as<double>();
@@ -78,16 +80,11 @@ void Movement::integrate(double seconds) {
     uint8_t* marks = nullptr;
     for (size_t row = 0, rows = chunk.entities.size(); row < rows; ++row) {
       if ((vx[row] == 0 && vy[row] == 0 && vz[row] == 0) || (driven && driven[row])) continue;
-      if (needs_care) {
-        const Index entity = chunk.entities[row];
-        const Vec from = within_reach(Vec{x[row], y[row]});
-        const Vec by = within_reach(Vec{vx[row], vy[row]}) * seconds;
-        step(entity, from, space.slide(space.mover_of(entity, driven), from, by));
-        if (vz[row] == 0) continue;
-      } else {
-        x[row] = within_reach(x[row] + vx[row] * seconds);
-        y[row] = within_reach(y[row] + vy[row] * seconds);
-      }
+      const Index entity = chunk.entities[row];
+      const Vec from = within_reach(Vec{x[row], y[row]});
+      const Vec by = within_reach(Vec{vx[row], vy[row]}) * seconds;
+      step(entity, from, space.slide(space.mover_of(entity, driven), from, by));
+      if (vz[row] == 0) continue;
       z[row] = within_reach(z[row] + vz[row] * seconds);
       if (!marks) marks = world.marks_for_writing(chunk, kPosition);
       marks[row] = 1;

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,27 +20,21 @@ class Columns:
     """
 
     _component: type[Component]
-    _arrays: dict[str, NDArray[Any]]
 
     def __init__(self, component: type[Component], /, **arrays: ArrayLike) -> None:
-        vars(self).update(_component=component, _arrays={})
+        self.__dict__["_component"] = component
         for name, values in arrays.items():
-            self._arrays[name] = _converted(self._field(name), values)
+            self.__dict__[name] = _converted(self._field(name), values)
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name.startswith("_"):
             raise AttributeError(name)
-        if name not in self._arrays:
-            self._arrays[name] = self._fetch(self._field(name))
-        return self._arrays[name]
+        raise AttributeError(f"No array was given for {self._field(name).label}.")
 
     def __setattr__(self, name: str, values: ArrayLike) -> None:
         column = getattr(self, name)
         if values is not column:  # `columns.x += 1` has done its work already
             column[:] = values
-
-    def _fetch(self, field: Field) -> NDArray[Any]:
-        raise AttributeError(f"No array was given for {field.label}.")
 
     def _field(self, name: str) -> Field:
         fields = self._component._fields
@@ -56,25 +51,56 @@ class Columns:
         return field
 
     def _given(self) -> Iterator[tuple[Field, NDArray[Any]]]:
-        return ((self._field(name), array) for name, array in self._arrays.items())
+        held = vars(self).items()
+        return ((self._field(name), array) for name, array in held if not name.startswith("_"))
 
 
 class LentColumns(Columns):
-    """Borrows each column when it is first asked for, so that only those are compared after."""
+    """Borrows each column when it is first asked for, so that only those are compared after.
 
-    _loan: Loan | None
+    A system gets new ones for every batch, so this is a hot path.
+    """
 
     def __init__(self, component: type[Component], loan: Loan) -> None:
-        vars(self).update(_component=component, _arrays={}, _loan=loan)
-
-    def _fetch(self, field: Field) -> NDArray[Any]:
-        if self._loan is None:
-            raise RuntimeError("These columns were only good while their system ran.")
-        place = self._component._fields.places[field.name]
-        return self._loan.column(self._component, place, np.dtype(field.codec.dtype))
+        own = self.__dict__
+        own["_component"], own["_loan"] = component, loan
 
     def _give_back(self) -> None:
-        vars(self).update(_arrays={}, _loan=None)
+        own = self.__dict__
+        component = own["_component"]
+        own.clear()
+        own["_component"] = component
+
+
+class _Borrower:
+    """Unlike `__getattr__`, it is reached without a failed look-up."""
+
+    def __init__(self, field: Field, place: int) -> None:
+        self._field, self._place, self._dtype = field, place, np.dtype(field.codec.dtype)
+
+    def __get__(self, columns: LentColumns | None, _: object) -> Any:
+        if columns is None:
+            return self
+        own = columns.__dict__
+        if "_loan" not in own:
+            raise RuntimeError("These columns were only good while their system ran.")
+        array = own["_loan"].column(own["_component"], self._place, self._dtype)
+        own[self._field.name] = array
+        return array
+
+
+def lent_class(component: type[Component]) -> type[LentColumns]:
+    if component not in _lent_classes:
+        borrowers = {
+            field.name: _Borrower(field, place)
+            for place, field in enumerate(component._fields)
+            if field.codec.dtype is not None
+        }
+        _lent_classes[component] = type("LentColumns", (LentColumns,), borrowers)
+    return _lent_classes[component]
+
+
+_lent_classes: WeakKeyDictionary[type[Component], type[LentColumns]] = WeakKeyDictionary()
 
 
 def _converted(field: Field, values: ArrayLike) -> NDArray[Any]:

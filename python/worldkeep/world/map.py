@@ -234,7 +234,7 @@ class Map(MapControls, MapGround, MapSpace):
         return Entity(self, id)
 
     def _handles(self, ids: Iterable[int]) -> list[Entity]:
-        return [Entity(self, id) for id in ids]
+        return Entity._many(self, ids)
 
     def _own(self, entity: Entity) -> Entity:
         """This side's handle, for one that a test may have taken from a client."""

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worldkeep._core import Loan
 from worldkeep.game.rules import Rules, System
-from worldkeep.world.columns import LentColumns
+from worldkeep.world.columns import lent_class
 from worldkeep.world.entity import Entity
 
 if TYPE_CHECKING:
@@ -60,10 +60,11 @@ def _run_over_entities(system: System, rules: Rules, map: "Map", dt: float, peri
 
 def _run_over_columns(system: System, rules: Rules, map: "Map", dt: float) -> None:
     tick = Tick(map, dt)
+    classes = [(lent_class(cls), cls) for cls in system.components]
     loan = tick._loan = Loan(map._world, system.components)
     try:
         while map._obeys(rules) and loan.next():
-            batch = [LentColumns(cls, loan) for cls in system.components]
+            batch = [lent(cls, loan) for lent, cls in classes]
             try:
                 system.function(tick, *batch)
             finally:
