@@ -12,7 +12,10 @@ from worldkeep.world.player import Player
 
 
 class Draft:
-    """It starts as a copy of the carried components, backstage, where nothing else can see it."""
+    """It starts as a copy of the carried components, backstage, where nothing else can see it.
+
+    Until something has to read or change it, it is only records.
+    """
 
     def __init__(self, player: Player) -> None:
         self._origin = player.map
@@ -20,17 +23,21 @@ class Draft:
         realm = self._realm = self._origin._realm
         self.renamed = {old.id: realm.take_ids(1) for old in self._old}
         self._copied = self._capture_old()
-        ids = realm.backstage._restore(self._copied, self.renamed)
-        self._new = realm.backstage._handles(ids)
+        self._new = realm.backstage._handles(self.renamed.values())
+        self._is_backstage = False
         self.pair = Pair(*self._new)
-        realm.backstage._world.add(self.pair.controller.id, Opened._of([()]))  # marks it as one
-        traits.refill(realm.backstage, ids, realm.catalog.uncarried)
-        traits.refill_pair(self.pair.controller, self.pair.state, realm.catalog.uncarried)
+
+    def show(self) -> None:
+        """Before `pair` is used."""
+        if not self._is_backstage:
+            self._is_backstage = True
+            self._make_on(self._realm.backstage)
 
     def take_late_changes(self) -> None:
         """What leaving handlers wrote to the old pair travels too, unless the draft differs."""
         if self._capture_old() == self._copied:
             return
+        self.show()
         before = Archive(self._origin, self._copied)
         for old, new in zip(self._old, self._new, strict=True):
             then = before._handle(old.id)
@@ -40,6 +47,9 @@ class Draft:
             self._realm.schedule.resume(new)
 
     def deliver(self, map: Map) -> None:
+        if not self._is_backstage:
+            self._make_on(map)
+            return
         backstage = self._realm.backstage
         ids = self._with_belongings()
         records = backstage._world.capture(ids, ())
@@ -47,12 +57,20 @@ class Draft:
         map._restore(records)
 
     def keep_room_for_items(self) -> None:
-        for old, new in zip(self._old, self._new, strict=True):
+        for old, new in zip(self._old, self._new, strict=True) if self._is_backstage else ():
             if self._origin._world.linked(old.id, Item):
                 traits.add_missing(new, [old[Inventory]])
 
     def discard(self) -> None:
-        self._realm.backstage._world.destroy(self._with_belongings())
+        if self._is_backstage:
+            self._realm.backstage._world.destroy(self._with_belongings())
+
+    def _make_on(self, map: Map) -> None:
+        lost, ids = self._realm.catalog.uncarried, map._restore(self._copied, self.renamed)
+        controller, state = map._handles(ids)
+        map._world.add(controller.id, Opened._of([()]))  # marks it as one
+        traits.refill(map, ids, lost)
+        traits.refill_pair(controller, state, lost)
 
     def _with_belongings(self) -> list[int]:
         return [id for entity in self._new for id in relations.train_of(entity)]

@@ -10,21 +10,14 @@ from worldkeep.world.player import Player
 
 def name_by_anchors(map: Map, ids: Sequence[int], carrier: Player) -> None:
     """Before these leave the map, where the owner's own ids mean something."""
-    if owned := _owned_from_outside(map, ids, (carrier.controller.id, carrier.state.id)):
+    if owned := map._world.linked_outside(ids, Owner, [carrier.controller.id, carrier.state.id]):
         _rename(map, owned, {live: anchor for anchor, live in _anchors(map)})
 
 
 def name_by_ids(map: Map, ids: Sequence[int], pair: tuple[int, int]) -> None:
     """Once these have come onto the map, with the carrier's controller and state."""
-    if owned := _owned_from_outside(map, ids, pair):
+    if owned := map._world.linked_outside(ids, Owner, pair):
         _rename(map, owned, dict(_anchors(map)))
-
-
-def _owned_from_outside(map: Map, ids: Sequence[int], pair: tuple[int, int]) -> dict[int, int]:
-    owners = {
-        one.id: one[Owner]._read()[0] for one in map._handles(map._world.having(ids, [Owner]))
-    }
-    return {id: owner for id, owner in owners.items() if owner not in pair}
 
 
 def _anchors(map: Map) -> Iterator[tuple[int, int]]:
@@ -32,7 +25,7 @@ def _anchors(map: Map) -> Iterator[tuple[int, int]]:
         yield from enumerate((player.controller.id, player.state.id), anchor_of(player.name))
 
 
-def _rename(map: Map, owned: dict[int, int], renames: dict[int, int]) -> None:
-    for id, owner in owned.items():
+def _rename(map: Map, owned: list[tuple[int, int]], renames: dict[int, int]) -> None:
+    for id, owner in owned:
         if owner in renames:
             map._world.add(id, Owner._of([renames[owner]]))

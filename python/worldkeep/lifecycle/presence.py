@@ -63,6 +63,8 @@ class Presence:
         realm, origin, lost = self._realm, player.map, self._realm.catalog.uncarried
         old = hooks.Pair(player.controller, player.state)
         draft = Draft(player)
+        if realm.is_handled(hooks.PlayerLeaving, origin):
+            draft.show()
         event = hooks.PlayerLeaving(player, origin, map, draft.pair)
         try:
             with realm.journal.atomic():

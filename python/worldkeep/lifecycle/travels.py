@@ -15,6 +15,7 @@ from worldkeep.lifecycle.profiles import Profiles
 from worldkeep.lifecycle.turnstile import Turnstile
 from worldkeep.net.messages import Cancel, Ground, Prepare
 from worldkeep.net.session import Session
+from worldkeep.world.generation.blueprint import Plan
 from worldkeep.world.map import Map
 from worldkeep.world.phases import Phase
 from worldkeep.world.player import Player
@@ -54,6 +55,7 @@ class Travels:
         self._presence = presence
         self._profiles = profiles
         self._turnstile = Turnstile(realm)
+        self._last_plan: tuple[Plan, bytes] | None = None  # packed; players mostly go together
 
     def send(self, player: Player, map: Map, at: Arrival, *, forced: bool = False) -> Task[None]:
         session = self.sessions[player._key_on(player.map)]
@@ -134,8 +136,10 @@ class Travels:
     def announce(self, session: Session, map: Map, point: tuple[float, float]) -> None:
         """Have a client get ready for a map."""
         visit = session.announce_visit()
-        plan = operations.pack_plan(map._catalog, map._land.plan)
-        session.send(Prepare(visit, map.name, map.copy or "", plan))
+        plan = map._land.plan
+        if self._last_plan is None or self._last_plan[0] is not plan:
+            self._last_plan = plan, operations.pack_plan(map._catalog, plan)
+        session.send(Prepare(visit, map.name, map.copy or "", self._last_plan[1]))
         session.expect(
             map._streamer.subscribe(
                 session.key,

@@ -3,7 +3,7 @@
 import logging
 import math
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from worldkeep.game.builtins import Inert
@@ -26,6 +26,7 @@ from worldkeep.world.meter import Meter
 from worldkeep.world.phases import Phase
 from worldkeep.world.streaming.allowance import Allowance
 from worldkeep.world.timers import Schedule
+from worldkeep.world.traits import Classes, Loss
 
 if TYPE_CHECKING:
     from worldkeep.server import Server
@@ -70,6 +71,7 @@ class Realm:
         server_notes.read_counters(self)
         # By role and active features: the components that only the other features have.
         self.idle_classes: dict[object, list[type[Component]]] = {}
+        self.losses: dict[Classes, Loss] = {}
         self.backstage = Backstage(self)
         game._realms.add(self)
 
@@ -91,7 +93,10 @@ class Realm:
         return self.next_id - count
 
     def map_holding(self, id: int) -> Map | None:
-        return next((map for map in (*self.maps, self.backstage) if id in map._world), None)
+        for map in self.maps:
+            if id in map._world:
+                return map
+        return self.backstage if id in self.backstage._world else None
 
     def entity(self, id: int) -> Entity | None:
         map = self.map_holding(id)
@@ -140,22 +145,26 @@ class Realm:
             words = " ".join((step, *(repr(name) for name in about)))
             trace_log.debug("tick %d, %s: %s", self.age, map._label if map else "server", words)
 
-    def _handlers_of(self, event: Hook) -> Iterator[Callable[[Any], object]]:
-        hook, map, feature = (
-            type(event),
-            getattr(event, "map", None),
-            getattr(event, "feature", None),
-        )
+    def _handlers_of(self, event: Hook) -> Iterable[Callable[[Any], object]]:
+        hook, map = type(event), getattr(event, "map", None)
         if hook is not ItemMoving and trace_log.isEnabledFor(logging.DEBUG):
             self.trace(map, hook.__name__, *_subjects_of(event))
         every: list[Rules] = map._all_rules() if map else [self.game]
-        listed = [
-            (rules, handler)
-            for rules in every
-            if feature is None or rules is feature or not isinstance(rules, Feature)
-            for handler in rules._handlers.get(hook, ())
-        ]
-        return (handler for rules, handler in listed if _concerns(event, rules))
+        for rules in every:
+            if hook in rules._handlers:
+                return _handlers_among(every, event)
+        return ()
+
+
+def _handlers_among(every: list[Rules], event: Hook) -> Iterable[Callable[[Any], object]]:
+    hook, feature = type(event), getattr(event, "feature", None)
+    listed = [
+        (rules, handler)
+        for rules in every
+        if feature is None or rules is feature or not isinstance(rules, Feature)
+        for handler in rules._handlers.get(hook, ())
+    ]
+    return (handler for rules, handler in listed if _concerns(event, rules))
 
 
 def _concerns(event: Any, rules: Rules) -> bool:

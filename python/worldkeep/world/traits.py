@@ -1,7 +1,7 @@
 """Components that come and go by declaration: features', and those not saved or not carried."""
 
 import logging
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from worldkeep.game.builtins import Dormant, FromPrefab, Item
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
-Classes = Set[type[Component]]
+Classes = frozenset[type[Component]]
 
 
 def add_missing(entity: "Entity", components: Iterable[Component]) -> None:
@@ -47,7 +47,8 @@ def wake(entity: "Entity", components: Iterable[Component]) -> None:
 
 def put_to_sleep(entity: "Entity", role: Role, active: Sequence[Feature]) -> None:
     """Put away the components of the features that are not active."""
-    make_dormant(entity, _idle_classes(entity.map._realm, role, tuple(active)))
+    if idle := _idle_classes(entity.map._realm, role, tuple(active)):
+        make_dormant(entity, idle)
 
 
 def make_dormant(entity: "Entity", classes: Iterable[type[Component]]) -> None:
@@ -81,22 +82,34 @@ def _idle_classes(realm: "Realm", role: Role, active: tuple[Feature, ...]) -> li
 
 def refill(map: "Map", ids: Sequence[int], lost: Classes) -> None:
     """Entities that were stored without these components get them again as they were declared."""
-    if all(cls._internal for cls in lost):
+    realm, world = map._realm, map._world
+    if lost not in realm.losses:
+        realm.losses[lost] = Loss(realm, lost)
+    keys, kinds = realm.losses[lost].keys, realm.losses[lost].kinds
+    if not keys:
         return
-    game, world = map._realm.game, map._world
-
-    def among_lost(components: Iterable[Component]) -> list[Component]:
-        return [one for one in components if type(one) in lost]
-
-    keys = {key_of(cls) for cls in lost}
     for entity in map._handles(world.having(ids, [Dormant])):
-        _set_dormant(entity, {k: one for k, one in dormant_of(entity).items() if k not in keys})
-    kinds = {code: among_lost(kind._components) for code, kind in map._catalog.kinds.items()}
-    for item in map._handles(world.having(ids, [Item]) if any(kinds.values()) else ()):
-        add_missing(item, kinds[item[Item].kind])
-    prefabs = prefabs_by_code(game)
-    for entity in map._handles(world.having(ids, [FromPrefab])):
-        add_missing(entity, among_lost(prefabs.get(entity[FromPrefab].code, ())))
+        if not keys.isdisjoint(dormant := dormant_of(entity)):
+            _set_dormant(entity, {key: one for key, one in dormant.items() if key not in keys})
+    for item in map._handles(world.having(ids, [Item])) if kinds else ():
+        add_missing(item, kinds.get(item[Item].kind, ()))
+    if born := map._handles(world.having(ids, [FromPrefab])):
+        prefabs = prefabs_by_code(realm.game)
+        for entity in born:
+            add_missing(entity, _among(prefabs.get(entity[FromPrefab].code, ()), lost))
+
+
+class Loss:
+    """What `refill` needs to know of some classes, worked out once."""
+
+    def __init__(self, realm: "Realm", lost: Classes) -> None:
+        self.keys = {key_of(cls) for cls in lost if not cls._internal}
+        kinds = {code: _among(kind._components, lost) for code, kind in realm.catalog.kinds.items()}
+        self.kinds = {code: components for code, components in kinds.items() if components}
+
+
+def _among(components: Iterable[Component], classes: Classes) -> list[Component]:
+    return [one for one in components if type(one) in classes]
 
 
 def prefabs_by_code(game: "Game") -> dict[int, tuple[Component, ...]]:
@@ -111,7 +124,8 @@ def prefabs_by_code(game: "Game") -> dict[int, tuple[Component, ...]]:
 def refill_pair(controller: "Entity", state: "Entity", lost: Classes) -> None:
     declared = controller.map._realm.game._defaults
     for entity, role in ((controller, Role.CONTROLLER), (state, Role.STATE)):
-        add_missing(entity, [one for one in declared[role] if type(one) in lost])
+        if missing := _among(declared[role], lost):
+            add_missing(entity, missing)
 
 
 def dormant_of(entity: "Entity") -> dict[str, bytes]:
