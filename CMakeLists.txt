@@ -9,12 +9,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(PYBIND11_FINDPYTHON ON)
 find_package(pybind11 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
 include(schemas/compile.cmake)
 
 file(GLOB core_sources CONFIGURE_DEPENDS cpp/ecs/*.cpp cpp/space/*.cpp cpp/replication/*.cpp
-     cpp/records/*.cpp cpp/procgen/*.cpp)
+     cpp/records/*.cpp cpp/procgen/*.cpp cpp/util/*.cpp)
 add_library(worldkeep_core STATIC ${core_sources} ${schema_headers})
+target_link_libraries(worldkeep_core PUBLIC Threads::Threads)
 target_include_directories(worldkeep_core PUBLIC cpp)
 target_include_directories(worldkeep_core SYSTEM PUBLIC ${schema_include_dirs})
 if(MSVC)

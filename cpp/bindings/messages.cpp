@@ -37,8 +37,6 @@ py::tuple decode(const py::bytes& framed) {
   flatbuffers::Verifier verifier(bytes.data(), bytes.size());
   if (!wire::VerifySizePrefixedMessageBuffer(verifier)) throw BadData("a message is malformed");
   const wire::Message& message = *wire::GetSizePrefixedMessage(bytes.data());
-  if (const auto* body = message.body_as_Frame())
-    return py::make_tuple("Frame", body->tick(), data(body->operations()));
   if (const auto* body = message.body_as_Call())
     return py::make_tuple("Call", body->number(), body->visit(), body->command(),
                           data(body->arguments()), body->seen());

@@ -13,14 +13,35 @@ using BoundReplicator = Attached<Replicator>;
 using BoundReplica = Attached<Replica>;
 
 // Keys and payloads come as two lists: a tuple for each would keep the garbage collector busy.
-py::tuple packets_of(const Outbox& outbox, const std::vector<Outbox::Packet>& posted) {
-  py::list keys(posted.size()), payloads(posted.size());
+py::tuple packets_of(std::span<const Outbox> outboxes, std::vector<Outbox::Packet> Outbox::* kind) {
+  size_t count = 0;
+  for (const Outbox& outbox : outboxes) count += (outbox.*kind).size();
+  py::list keys(count), payloads(count);
   py::ssize_t at = 0;
-  for (const Outbox::Packet& packet : posted) {
-    PyList_SET_ITEM(keys.ptr(), at, py::int_(packet.key).release().ptr());
-    PyList_SET_ITEM(payloads.ptr(), at++, to_python(outbox.bytes(packet)).release().ptr());
-  }
+  for (const Outbox& outbox : outboxes)
+    for (const Outbox::Packet& packet : outbox.*kind) {
+      PyList_SET_ITEM(keys.ptr(), at, py::int_(packet.key).release().ptr());
+      PyList_SET_ITEM(payloads.ptr(), at++, to_python(outbox.bytes(packet)).release().ptr());
+    }
   return py::make_tuple(keys, payloads);
+}
+
+void receive(BoundReplicator& self, const py::list& keys, const py::list& payloads) {
+  if (keys.size() != payloads.size()) throw py::value_error("each report needs a key");
+  // A few at a time, so that it takes no memory. Nothing here runs Python that could alter a list.
+  std::array<std::pair<uint32_t, Bytes>, 256> reports;
+  for (size_t first = 0; first < keys.size(); first += reports.size()) {
+    const size_t count = std::min(reports.size(), keys.size() - first);
+    for (size_t at = 0; at < count; ++at) {
+      PyObject* key = PyList_GET_ITEM(keys.ptr(), first + at);
+      PyObject* payload = PyList_GET_ITEM(payloads.ptr(), first + at);
+      if (!PyLong_Check(key) || !PyBytes_Check(payload))
+        throw py::type_error("a report is a number and bytes");
+      reports[at] = {uint32_t(PyLong_AsUnsignedLongMask(key)),
+                     bytes_of({PyBytes_AS_STRING(payload), size_t(PyBytes_GET_SIZE(payload))})};
+    }
+    self->receive(std::span(reports).first(count));
+  }
 }
 
 std::vector<py::bytes> reports_of(Reporter& reporter) {
@@ -73,16 +94,16 @@ void bind_replicator(py::module_& module) {
       .def(py::init([](std::shared_ptr<BoundWorld> world, double view_radius, int32_t cell_size,
                        bool streams, uint32_t tick_rate, double bytes_per_tick,
                        uint64_t timeout_ticks, size_t queue, Tick tick, uint16_t history_ticks,
-                       const py::iterable& controls) {
+                       const py::iterable& controls, std::shared_ptr<Crew> crew) {
              const ComponentSet inputs = world->components_of(controls);
              if (tick_rate == 0 || tick >> 62) throw py::value_error("the clock is out of range");
              return new Self(std::move(world), view_radius, checked_cell_size(cell_size), streams,
                              Pacing{tick_rate, bytes_per_tick, timeout_ticks, queue}, tick,
-                             history_ticks, inputs);
+                             history_ticks, inputs, std::move(crew));
            }),
            "world"_a.none(false), "view_radius"_a, "cell_size"_a, "streams"_a, "tick_rate"_a,
            "bytes_per_tick"_a, "timeout_ticks"_a, "most_queued_bytes"_a, "tick"_a,
-           "history_ticks"_a, "controls"_a)
+           "history_ticks"_a, "controls"_a, "crew"_a.none(false))
       .def("tick", [](Self& self) { return self->tick(); })
       .def("open", [](Self& self, uint32_t key, EntityId controller,
                       uint16_t visit) { self->open(key, controller, visit); })
@@ -122,15 +143,7 @@ void bind_replicator(py::module_& module) {
       .def("retract", [](Self& self, uint32_t notice) { self->retract(notice); })
       .def("tell_note", [](Self& self, const std::vector<uint32_t>& keys, const py::bytes& payload,
                            bool is_reply) { self->tell_note(keys, payload, is_reply); })
-      .def("receive",
-           [](Self& self, const std::vector<uint32_t>& keys,
-              const std::vector<py::bytes>& payloads) {
-             if (keys.size() != payloads.size()) throw py::value_error("each report needs a key");
-             std::vector<std::pair<uint32_t, Bytes>> reports(keys.size());
-             for (size_t at = 0; at < keys.size(); ++at)
-               reports[at] = {keys[at], view_of(payloads[at])};
-             self->receive(reports);
-           })
+      .def("receive", &receive)
       .def("move",
            [](Self& self, bool playing, double loading_for) {
              self.world->without_gil([&] { self.part.move(playing, loading_for); });
@@ -163,10 +176,11 @@ void bind_replicator(py::module_& module) {
            })
       .def("replicate",
            [](Self& self) {
-             const Outbox* outbox = self.world->without_gil([&] { return &self.part.replicate(); });
-             return std::pair(packets_of(*outbox, outbox->frames),
-                              packets_of(*outbox, outbox->datagrams));
+             const auto outboxes = self.world->without_gil([&] { return self.part.replicate(); });
+             return std::pair(packets_of(outboxes, &Outbox::frames),
+                              packets_of(outboxes, &Outbox::datagrams));
            })
+      .def("encoding_seconds", [](Self& self) { return self->encoding_time.count(); })
       .def("take_faults", [](Self& self) { return std::exchange(self->faults, {}); })
       .def("has_sent",
            [](Self& self, uint32_t key, Tick tick) { return self->peer(key).view.has_sent(tick); })
@@ -291,7 +305,7 @@ void bind_replica(py::module_& module) {
       .def("saw_frame", &Reporter::applied_frame)
       .def("saw_datagram",
            [](Reporter& self, const py::bytes& datagram) {
-             self.applied_update(read_update(view_of(datagram)).header()->sequence());
+             self.applied_update(Reader(view_of(datagram)).get<wire::UpdateHeader>().sequence());
            })
       .def("take_reports", &reports_of);
 }
@@ -302,6 +316,8 @@ void bind_replication(py::module_& module) {
   module.attr("LARGEST_CONTROLS") = kLargestControls;
   module.attr("LONGEST_SEARCH") = kLongestSearch;
   module.attr("WIDEST_BODY") = kWidestBody;
+  module.attr("VECTOR_INSTRUCTIONS") = vector_instructions();
+  py::class_<Crew, std::shared_ptr<Crew>>(module, "Crew").def(py::init<uint8_t>());
   bind_replica(module);
   bind_replicator(module);
 }

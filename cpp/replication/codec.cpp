@@ -3,29 +3,15 @@
 #include <algorithm>
 #include <numbers>
 
-#include "space/point.hpp"
-
 namespace wk {
 namespace {
 
-// ---- Vectors: the low 12 bits of x and y, their high 20 bits, and z, in centimetres ----
-// Walking changes only the first piece. The bias centres it on zero, for velocities.
-
-constexpr uint32_t kBias = 2048;
-
-void quantize_vector(const Values& from, uint8_t* to) {
-  const uint64_t x = uint32_t(centimetres(from.get<double>(0))) + kBias;
-  const uint64_t y = uint32_t(centimetres(from.get<double>(1))) + kBias;
-  store(to, (x & 0xfff) | (y & 0xfff) << 12 | (x >> 12) << 24 | (y >> 12) << 44);
-  store(to + 8, centimetres(from.get<double>(2)));
-}
-
-void dequantize_vector(const uint8_t* from, const Values& to) {
+void dequantize_vector(const uint8_t* from, Point offset, const Values& to) {
   const auto bits = load<uint64_t>(from);
   const auto x = uint32_t((bits & 0xfff) | (bits >> 24 & 0xfffff) << 12);
   const auto y = uint32_t((bits >> 12 & 0xfff) | (bits >> 44) << 12);
-  to.set(0, int32_t(x - kBias) / 100.0);
-  to.set(1, int32_t(y - kBias) / 100.0);
+  to.set(0, int32_t(x + uint32_t(offset.x - kVectorBias)) / 100.0);
+  to.set(1, int32_t(y + uint32_t(offset.y - kVectorBias)) / 100.0);
   to.set(2, load<int32_t>(from + 8) / 100.0);
 }
 
@@ -34,21 +20,19 @@ void dequantize_vector(const uint8_t* from, const Values& to) {
 
 constexpr double kHalfYawStep = std::numbers::pi / 65536, kTiltSteps = 32767;
 
-void quantize_rotation(const Values& from, uint8_t* to) {
-  double x = from.get<double>(0), y = from.get<double>(1);
-  const double z = from.get<double>(2), w = from.get<double>(3);
-  const double length = std::sqrt(x * x + y * y + z * z + w * w);
-  std::memset(to, 0, 6);
-  if (!(length > 0) || std::isinf(length)) return;  // no rotation at all counts as none
-
-  const auto steps = int16_t(std::lround(std::atan2(z, w) / kHalfYawStep));
-  store(to, steps);
-  if (x == 0 && y == 0) return;
-  const double cos = std::cos(steps * kHalfYawStep), sin = std::sin(steps * kHalfYawStep);
-  const double upright = (w * cos + z * sin) / length;
-  const double scale = std::copysign(kTiltSteps, upright) / (1 + std::abs(upright)) / length;
-  store(to + 2, int16_t(std::lround((x * cos + y * sin) * scale)));
-  store(to + 4, int16_t(std::lround((y * cos - x * sin) * scale)));
+// Modulo a half turn, to a thousandth of a yaw's step. The library's takes several times as long.
+double half_yaw_of(double z, double w) {
+  if (z == 0) return 0;
+  // Turned by a multiple of 45 degrees, the angle is small enough for a short series.
+  const double small = std::min(std::abs(z), std::abs(w)),
+               large = std::max(std::abs(z), std::abs(w));
+  const double is_wide = small > large * (std::numbers::sqrt2 - 1);
+  const double t = (small - is_wide * large) / (large + is_wide * small), s = t * t;
+  const double series =
+      1 - s * (1. / 3 - s * (1. / 5 - s * (1. / 7 - s * (1. / 9 - s * (1. / 11 - s * (1. / 15))))));
+  const double octant = is_wide * (std::numbers::pi / 4) + t * series;
+  const double is_steep = std::abs(z) > std::abs(w);
+  return std::copysign(is_steep * (std::numbers::pi / 2) - octant, z) * std::copysign(1.0, w);
 }
 
 void dequantize_rotation(const uint8_t* from, const Values& to) {
@@ -77,8 +61,24 @@ uint32_t wire_size(const Field& field) {
 
 }  // namespace
 
+uint64_t pack_rotation(const Values& from) {
+  const double x = from.get<double>(0), y = from.get<double>(1);
+  const double z = from.get<double>(2), w = from.get<double>(3);
+  const double squared = x * x + y * y + z * z + w * w;
+  if (!(squared > 0) || std::isinf(squared)) return 0;  // no rotation at all counts as none
+
+  const auto steps = int16_t(rounded(half_yaw_of(z, w) * (1 / kHalfYawStep)));
+  if (x == 0 && y == 0) return uint16_t(steps);
+  const double length = std::sqrt(squared);
+  const double cos = std::cos(steps * kHalfYawStep), sin = std::sin(steps * kHalfYawStep);
+  const double upright = (w * cos + z * sin) / length;
+  const double scale = std::copysign(kTiltSteps, upright) / (1 + std::abs(upright)) / length;
+  return uint16_t(steps) | uint64_t(uint16_t(std::lround((x * cos + y * sin) * scale))) << 16 |
+         uint64_t(uint16_t(std::lround((y * cos - x * sin) * scale))) << 32;
+}
+
 std::vector<Piece> pieces_of(const Schema& schema, ComponentId component) {
-  if (component == kPosition) return {{3, 0}, {5, 1}, {4, 3}};
+  if (component == kPosition) return {{3, 0}, {5, 1}, {4, 3}, {Course::kWireSize, 0}};
   if (component == kVelocity) return {{3, 0}, {5, 3}, {4, 3}};
   if (component == kRotation) return {{2, 0}, {4, 3}};
   std::vector<Piece> pieces;
@@ -88,11 +88,9 @@ std::vector<Piece> pieces_of(const Schema& schema, ComponentId component) {
   return pieces;
 }
 
-void quantize(const Schema& schema, ComponentId component, const Values& from, uint8_t* to) {
-  if (component <= kVelocity) return quantize_vector(from, to);
-  if (component == kRotation) return quantize_rotation(from, to);
+void quantize(const ComponentType& type, const Values& from, uint8_t* to) {
   uint32_t number = 0;
-  for (const Field& field : schema[component].fields) {
+  for (const Field& field : type.fields) {
     const uint32_t size = wire_size(field);
     if (field.type == FieldType::kQuantized) {
       const uint32_t steps = steps_of(field, from.get<double>(number));
@@ -105,9 +103,11 @@ void quantize(const Schema& schema, ComponentId component, const Values& from, u
   }
 }
 
-void dequantize(const Schema& schema, ComponentId component, const uint8_t* from,
+void dequantize(const Schema& schema, ComponentId component, const uint8_t* from, Tick tick,
                 const Values& to) {
-  if (component <= kVelocity) return dequantize_vector(from, to);
+  if (component == kPosition)
+    return dequantize_vector(from, Course::read(from + kVectorSize).offset_at(tick), to);
+  if (component == kVelocity) return dequantize_vector(from, {}, to);
   if (component == kRotation) return dequantize_rotation(from, to);
   uint32_t number = 0;
   for (const Field& field : schema[component].fields) {

@@ -21,7 +21,7 @@ Delivery::Delivery(const Pacing& pacing, Tick opened, std::pmr::memory_resource*
       stream_moved_at_(opened),
       datagram_sent_at_(opened) {}
 
-void Delivery::hear(uint32_t newest, uint64_t applied, uint32_t frame, Tick now) {
+void Delivery::hear(uint32_t newest, uint64_t applied, uint32_t frame) {
   const uint64_t sequence = widen(newest, next_);
   const Tick frame_tick = widen(frame, last_frame_);
   if (applied && int64_t(sequence - next_) >= 0)
@@ -32,12 +32,14 @@ void Delivery::hear(uint32_t newest, uint64_t applied, uint32_t frame, Tick now)
   // Its records are in the cache only when it is this client's turn, so one report waits for that.
   mark_acknowledged();
   heard_ = {sequence, applied};
+  if (int64_t(frame_tick - confirmed_) > 0) confirmed_ = frame_tick;
+}
 
-  if (int64_t(frame_tick - confirmed_) <= 0) return;
-  confirmed_ = frame_tick;
+void Delivery::take_frames(View& view, Tick now) {
   auto first_left = frames_.begin();
-  for (; first_left != frames_.end() && first_left->first <= confirmed_; ++first_left) {
-    unconfirmed_bytes_ -= first_left->second;
+  for (; first_left != frames_.end() && first_left->tick <= confirmed_; ++first_left) {
+    unconfirmed_bytes_ -= first_left->size;
+    if (first_left->vouches) view.acknowledge_tick(first_left->tick);
     stream_moved_at_ = now;
   }
   frames_.erase(frames_.begin(), first_left);
@@ -54,6 +56,7 @@ void Delivery::mark_acknowledged() {
 }
 
 void Delivery::settle_with(View& view, Tick now) {
+  take_frames(view, now);
   mark_acknowledged();
   for (uint64_t first = oldest_, end; first < past_acknowledged_; first = end) {
     const Tick tick = sent(first).tick;
@@ -77,7 +80,11 @@ void Delivery::settle_with(View& view, Tick now) {
 }
 
 void Delivery::prefetch() const {
-  wk::prefetch(ring_.data(), std::min<size_t>(ring_.size(), 8) * sizeof(Sent));
+  wk::prefetch(frames_.data());
+  if (oldest_ == next_) return;
+  wk::prefetch(&sent(oldest_));
+  wk::prefetch(&sent(oldest_ + 1));
+  wk::prefetch(&sent(next_));
 }
 
 void Delivery::next_datagram(Tick now, std::span<const uint32_t> slots) {
@@ -101,10 +108,10 @@ void Delivery::sent_datagram(size_t bytes, Tick now) {
   if (!asked_at_) asked_at_ = now;
 }
 
-void Delivery::sent_frame(size_t bytes, Tick now) {
+void Delivery::sent_frame(size_t bytes, Tick now, bool vouches) {
   credit_ -= double(bytes);
   if (frames_.empty()) stream_moved_at_ = now;
-  frames_.emplace_back(now, bytes);
+  frames_.push_back({now, bytes, vouches});
   unconfirmed_bytes_ += bytes;
   last_frame_ = now;
 }
@@ -116,8 +123,9 @@ void Delivery::earn() {
 bool Delivery::wants_probe(Tick now) const {
   const Tick second = pacing_.tick_rate, quiet = now - datagram_sent_at_;
   const bool overdue = unanswered_for(now) > second / 2 ||
-                       (!frames_.empty() && now - frames_.front().first > second / 6);
-  return quiet >= (overdue ? second / 6 + 1 : std::min(second, pacing_.timeout_ticks));
+                       (!frames_.empty() && now - frames_.front().tick > second / 6);
+  if (overdue) return quiet > second / 6;
+  return std::min(quiet, now - last_frame_) >= std::min(second, pacing_.timeout_ticks);
 }
 
 const char* Delivery::fault(Tick now) const {

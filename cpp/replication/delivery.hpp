@@ -21,7 +21,7 @@ class Delivery {
   Delivery(const Pacing& pacing, Tick opened, std::pmr::memory_resource* memory);
 
   // Throws BadData if the client claims what was never sent.
-  void hear(uint32_t newest, uint64_t applied, uint32_t frame, Tick now);
+  void hear(uint32_t newest, uint64_t applied, uint32_t frame);
   // Passes on to the view what has been acknowledged since the last call.
   void settle_with(View& view, Tick now);
 
@@ -29,12 +29,17 @@ class Delivery {
   void next_datagram(Tick now, std::span<const uint32_t> slots);
   uint64_t last_sequence() const { return next_ - 1; }
   void sent_datagram(size_t bytes, Tick now);
-  void sent_frame(size_t bytes, Tick now);
+  // It vouches for its tick if, with the frames before it, it holds all that was due.
+  void sent_frame(size_t bytes, Tick now, bool vouches);
+  Tick last_frame() const { return last_frame_; }
 
   void earn();
   double credit() const { return credit_; }
   Tick confirmed() const { return confirmed_; }
-  bool has_confirmed(Tick tick) const { return frames_.empty() || frames_.front().first > tick; }
+  bool has_confirmed(Tick tick) const {
+    const auto first_left = std::ranges::upper_bound(frames_, confirmed_, {}, &Frame::tick);
+    return first_left == frames_.end() || first_left->tick > tick;
+  }
 
   // QUIC does not hold datagrams back, so we do, for a client that has stopped answering.
   bool is_silent(Tick now) const { return unanswered_for(now) > 2 * Tick(pacing_.tick_rate); }
@@ -61,14 +66,21 @@ class Delivery {
     std::vector<uint32_t> slots;
   };
 
+  struct Frame {
+    Tick tick;
+    uint64_t size : 63, vouches : 1;
+  };
+
   void mark_acknowledged();
+  void take_frames(View& view, Tick now);
+  const Sent& sent(uint64_t sequence) const { return ring_[sequence & (ring_.size() - 1)]; }
   Sent& sent(uint64_t sequence) { return ring_[sequence & (ring_.size() - 1)]; }
   Tick unanswered_for(Tick now) const { return asked_at_ ? now - *asked_at_ : 0; }
 
   const Pacing& pacing_;
   std::pmr::vector<Sent> ring_;
   uint64_t oldest_, next_, past_acknowledged_, first_of_tick_ = 0;
-  std::pmr::vector<std::pair<Tick, size_t>> frames_;  // unconfirmed, with their sizes
+  std::pmr::vector<Frame> frames_;  // unconfirmed
   size_t unconfirmed_bytes_ = 0;
   Tick confirmed_, last_frame_, stream_moved_at_, datagram_sent_at_;
   std::pair<uint64_t, uint64_t> heard_;  // a report's newest sequence number, and its bits

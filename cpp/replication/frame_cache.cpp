@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "util/simd.hpp"
-
 namespace wk {
 
-constexpr size_t kUnitsPerBlock = 64;
+constexpr size_t kUnitsPerBlock = 64;  // a word of bits
 
 FrameCache::FrameCache(World& world, double view_radius, int32_t cell_size, Tick first_tick)
     : reach(view_radius),
@@ -35,65 +33,9 @@ void FrameCache::restate_stale() {
   }
 }
 
-void FrameCache::refresh(History& history) {
-  restate_stale();
-  const Schema& schema = world_.schema();
-  written_.clear();
-  world_.take_marks([&](Index entity, ComponentId component, const Values& values) {
-    if (component == kPosition) history.note(entity);
-    const UnitId main = unit_of_[entity];
-    if (main == kNone) {
-      if (schema[component].audience == Audience::kEveryone) suspects_.note(entity);
-      return;
-    }
-    if (schema[component].audience == Audience::kEveryone)
-      return written_.push_back({main, component, values});
-    for (UnitId part : units[main].parts)
-      if (!units[part].dying && units[part].shape->components[0] == component)
-        written_.push_back({part, component, values});
-  });
-  gather_written();
-  restate_stale();
-  drift.conclude(reach.margin);
-}
-
-// The game's code has just emptied the cache, so this is mostly a matter of asking for memory
-// early.
-void FrameCache::gather_written() {
-  constexpr size_t kAhead = 8;
-  for (size_t at = 0; at < written_.size(); ++at) {
-    if (at + 2 * kAhead < written_.size()) {
-      const UnitId later = written_[at + 2 * kAhead].unit;
-      prefetch(&units[later], 1);
-      prefetch(&snippets[later], 1);
-      prefetch(&beacons[later], 1);
-      prefetch(&points[later], 1);
-      grid.prefetch(later);
-      const Unit& sooner = units[written_[at + kAhead].unit];
-      prefetch(sooner.state, std::min<size_t>(sooner.state_size() + 48, 320));
-    }
-    const auto& [unit, component, values] = written_[at];
-    gather(unit, component, values);
-    // Most clients will be as late as they were, so their snippet is made while the unit is at
-    // hand.
-    if (at + 1 < written_.size() && written_[at + 1].unit == unit) continue;
-    Snippet& snippet = snippets[unit];
-    if (snippet.lag && snippet.until == 0 && units[unit].restated + snippet.lag <= now_)
-      changes(unit, now_ - snippet.lag);
-  }
-}
-
-void FrameCache::prefetch_beacons() const {
-  for (size_t block = 0; block < block_is_cold_.size(); ++block)
-    if (!block_is_cold_[block]) {
-      prefetch(&beacons[block * kUnitsPerBlock], kUnitsPerBlock * sizeof(Beacon));
-      prefetch(&points[block * kUnitsPerBlock], kUnitsPerBlock * sizeof(Point));
-    }
-}
-
 void FrameCache::finish_tick() {
   for (UnitId unit : loud) {
-    beacons[unit].stamp &= ~uint64_t(1);
+    units[unit].loud = false;
     units[unit].notices.clear();
     std::erase_if(units[unit].parts, [this](UnitId part) { return units[part].dying; });
   }
@@ -105,16 +47,16 @@ void FrameCache::finish_tick() {
     if (Showing* home = units[unit].at_home ? showing(units[unit].origin) : nullptr)
       home->units.erase(unit);
     grid.remove(unit);
-    units[unit].release(*arena.small());
-    units[unit] = {};
-    beacons[unit] = {};
+    units[unit].release();
+    units[unit] = Unit(arena.small());
+    motions[unit] = {};
+    note_coasting(unit);
     points[unit] = kNowhere;
     snippets[unit] = {};
     free_units_[block_is_cold_[unit / kUnitsPerBlock]].push_back(unit);
   }
   dying_.clear();
   loud.clear();
-  published.clear();
   for (uint64_t id : std::exchange(reshown, {}))
     if (Showing* found = showing(id)) found->is_news = false;
   notices.clear();
@@ -164,22 +106,6 @@ UnitId FrameCache::unit_of(EntityId id) const {
   return entity == kNone ? kNone : unit_of_[entity];
 }
 
-Bytes FrameCache::changes(UnitId unit, Tick baseline) {
-  Snippet& snippet = snippets[unit];
-  if (snippet.serves(baseline)) return {snippet.bytes, snippet.size};
-  if (scratch_.size() < units[unit].longest_changes())
-    scratch_.resize(units[unit].longest_changes());
-  const auto [size, from, until] = units[unit].write_changes(scratch_.data(), baseline);
-  if (size <= sizeof snippet.bytes) {
-    snippet.from = from;
-    snippet.until = until;
-    snippet.lag = uint16_t(std::min<Tick>(now_ - baseline, UINT16_MAX));
-    snippet.size = uint8_t(size);
-    std::memcpy(snippet.bytes, scratch_.data(), size);
-  }
-  return {scratch_.data(), size};
-}
-
 void FrameCache::restructured(Index entity) {
   if (entity >= unit_of_.size()) unit_of_.resize(entity + 1, kNone);
   if (!has_unit(entity) && is_placed(world_.id_of(entity))) {
@@ -208,8 +134,10 @@ UnitId FrameCache::new_unit(Index entity, bool is_cold) {
   std::vector<UnitId>& free = free_units_[is_cold];
   if (free.empty()) {
     const size_t size = units.size() + kUnitsPerBlock;
-    units.resize(size);
-    beacons.resize(size);
+    while (units.size() < size) units.emplace_back(arena.small());
+    motions.resize(size);
+    coasting_.words.push_back(0);
+    followed_.words.push_back(0);
     points.resize(size, kNowhere);
     snippets.resize(size);
     block_is_cold_.push_back(is_cold);
@@ -252,7 +180,7 @@ void FrameCache::restate(UnitId main) {
   unit.global =
       world_.has(entity, kAlwaysRelevant) && !unit.container && !world_.has(entity, kInert);
   unit.origin = origin_of(entity);
-  unit.special = unit.origin || world_.has(entity, kInert);
+  motions[main].is_special = unit.origin || world_.has(entity, kInert);
   if (unit.origin && !unit.shape) note_presence(unit.origin);
   unit.equipment = equipment_of(world_, unit.id);
   components_.clear();
@@ -260,7 +188,11 @@ void FrameCache::restate(UnitId main) {
     if (world_.schema()[component].audience == Audience::kEveryone)
       components_.push_back(component);
   gather_all(main, components_);
-  if (!world_.has(entity, kPosition)) is_on_grid(main, {});
+  if (!world_.has(entity, kPosition)) {
+    is_on_grid(main, {});
+    motions[main].halt_at(now_);
+    note_coasting(main);
+  }
   restate_parts(main);
   mark_loud(main);
 }
@@ -301,41 +233,8 @@ void FrameCache::restate_parts(UnitId main) {
   }
 }
 
-void FrameCache::gather_all(UnitId unit, const ComponentSet& components) {
-  if (!units[unit].shape || units[unit].shape->components != components) {
-    units[unit].reshape(shapes_.of(components), now_, *arena.small());
-    mark_changed(unit);
-  }
-  for (ComponentId component : components)
-    gather(unit, component, world_.values(units[unit].entity, component));
-}
-
-void FrameCache::gather(UnitId number, ComponentId component, const Values& values) {
-  Unit& unit = units[number];
-  if (unit.gather(world_, *unit.shape->member(component), values, now_, scratch_))
-    mark_changed(number);
-  if (component != kPosition) return;
-  const Point point{centimetres(values.get<double>(0)), centimetres(values.get<double>(1))};
-  if ((unit.special && !is_on_grid(number, point)) || point == points[number]) return;
-  unit.placed = true;
-  grid.place(number, point);
-  if (drift.add(std::exchange(points[number], point), point)) return;
-  // Those who hold it hear that it jumped, and those near where it landed look around.
-  mark_loud(number);
-  grid.disturb(number, now_);
-}
-
-void FrameCache::mark_changed(UnitId unit) {
-  Beacon& beacon = beacons[unit];
-  snippets[unit].until = 0;
-  if (beacon.changed() == now_) return;
-  beacon.stamp = now_ << 1 | beacon.is_loud();
-  if (!units[unit].subscribers.empty()) published.push_back(unit);
-}
-
 void FrameCache::mark_loud(UnitId unit) {
-  if (!beacons[unit].is_loud()) loud.push_back(unit);
-  beacons[unit].stamp |= 1;
+  if (!std::exchange(units[unit].loud, true)) loud.push_back(unit);
 }
 
 }  // namespace wk

@@ -12,23 +12,17 @@
 
 namespace wk {
 
-// All that a view reads of each unit near it, each tick.
-struct Beacon {
-  Tick changed() const { return stamp >> 1; }
-  // More than its values changed in this tick, or something is to be told about it.
-  bool is_loud() const { return stamp & 1; }
-
-  uint64_t stamp = 0;
-};
-
-// A unit's changes, encoded once and copied for every client whose baseline is in the range.
+// A unit's last change, encoded once and copied for every client whose baseline is in the range.
 struct alignas(64) Snippet {
-  bool serves(Tick baseline) const { return from <= baseline && baseline < until; }
+  bool serves(Tick baseline) const { return from <= baseline && baseline < changed; }
+  // It moves, or changes so often that losing one value should not hold up the next.
+  bool is_lively() const { return heat >= kLively; }
 
-  Tick from = 0, until = 0;
-  uint16_t lag = 0;  // how many ticks old the baseline was that was last asked for, or 0
+  static constexpr uint8_t kLively = 2;
+  Tick from = 0, changed = 0;
+  uint8_t heat = 0;  // how many changes came before it in quick succession
   uint8_t size = 0;
-  uint8_t bytes[45];
+  uint8_t bytes[46];
 };
 
 // Something to tell, once and in order.
@@ -51,7 +45,6 @@ class FrameCache final : World::Observer {
   const World& world() const { return world_; }
   // Tells the history of the positions that were written.
   void refresh(History& history);
-  void prefetch_beacons() const;
   void finish_tick();
 
   uint32_t add_notice(Notice notice, Index about = kNone);
@@ -66,7 +59,7 @@ class FrameCache final : World::Observer {
   // Null if there is none.
   Showing* showing(uint64_t id);
   const Showing* showing(uint64_t id) const { return const_cast<FrameCache*>(this)->showing(id); }
-  Bytes presence(Showing& showing);
+  Bytes presence(Showing& showing);  // for any thread
   // Whether a placed entity is seen by those who subscribe to its origin.
   bool is_present(Index entity) const;
   uint64_t origin_of(Index entity) const;
@@ -75,21 +68,22 @@ class FrameCache final : World::Observer {
 
   // kNone if the entity is gone, or is placed and as designed.
   UnitId unit_of(EntityId id) const;
-  // The changes since a baseline that is no older than unit.restated. Good until the next call.
-  Bytes changes(UnitId unit, Tick baseline);
+  // What is on a course changes in every tick, though it has no news.
+  Tick changed_at(UnitId unit) const { return is_coasting(unit) ? now_ : snippets[unit].changed; }
+  bool is_coasting(UnitId unit) const { return coasting_.words[unit / 64] & bit_of(unit); }
 
   Arena arena;
   std::pmr::vector<Unit> units{arena.large()};
-  std::vector<Beacon> beacons;
+  std::pmr::vector<Motion> motions{arena.large()};
   std::vector<Point> points;
   const Reach reach;
   const int32_t cell_metres;
   std::pmr::vector<Snippet> snippets{arena.large()};
+  Seats seats;
   Grid grid;
   Drift drift;
   std::vector<Notice> notices;
   std::vector<UnitId> loud;       // in this tick
-  std::vector<UnitId> published;  // changed in this tick, and having subscribers
   std::vector<uint64_t> reshown;  // showings whose presence changed in this tick
 
  private:
@@ -103,6 +97,8 @@ class FrameCache final : World::Observer {
   void restructured(Index entity) override;
   void destroying(Index entity) override;
 
+  void note_written(Index entity, ComponentId component, const Values& values);
+  void stop_the_unwritten();
   void gather_written();
   UnitId new_unit(Index entity, bool is_cold);
   bool has_unit(Index entity) const {
@@ -117,8 +113,10 @@ class FrameCache final : World::Observer {
   void restate(UnitId main);
   void restate_parts(UnitId main);
   void gather_all(UnitId unit, const ComponentSet& components);
-  void gather(UnitId unit, ComponentId component, const Values& values);
-  void mark_changed(UnitId unit);
+  bool follow(UnitId unit, const Whereabouts& at);
+  void note_coasting(UnitId unit);
+  uint64_t gather(UnitId unit, ComponentId component, const Values& values);
+  void publish(UnitId unit, uint64_t lanes);
   void mark_loud(UnitId unit);
 
   World& world_;
@@ -130,9 +128,11 @@ class FrameCache final : World::Observer {
   std::vector<bool> block_is_cold_;
   std::vector<UnitId> stale_, dying_;
   std::vector<Written> written_;
+  Bits coasting_, followed_;  // by unit; the second in this tick
   std::unordered_map<EntityId, std::vector<Grant>> grants_;
   std::unordered_map<uint64_t, Showing> showings_;
   ChangeLog suspects_, arrivals_;  // without units: those that may differ now, and may have come
+  std::mutex presence_mutex_;
   Payloads payloads_;
   Writer record_;
   std::vector<uint8_t> scratch_;

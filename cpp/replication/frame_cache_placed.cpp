@@ -43,6 +43,7 @@ bool FrameCache::is_present(Index entity) const {
 }
 
 Bytes FrameCache::presence(Showing& showing) {
+  const std::lock_guard lock(presence_mutex_);
   if (!showing.presence.empty()) return bytes_of(showing.presence);
   record_.clear();
   bool present = true;

@@ -9,8 +9,8 @@ namespace wk {
 using Tick = uint64_t;
 
 constexpr size_t kLargestDatagram = 1024;
-// The rest of a datagram is its FlatBuffer envelope.
-constexpr size_t kLargestEntries = kLargestDatagram - 88;
+// The rest of a datagram is its header and an echo.
+constexpr size_t kLargestEntries = kLargestDatagram - 40;
 // Values that take more than this go on the stream.
 constexpr size_t kLargestEntry = 900;
 constexpr uint32_t kMostSlots = 1 << 22;
@@ -29,6 +29,7 @@ enum class Op : uint8_t {
   kNote,     // payload
   kLeave,    // slot
   kShow,     // ticket, which members of that cell or level are there
+  kEntries,  // as in a datagram, to the end of the frame
 };
 
 // The counter nearest to `near` that ends in these 32 bits.

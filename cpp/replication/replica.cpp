@@ -1,7 +1,6 @@
 #include "replication/replica.hpp"
 
 #include "replication/codec.hpp"
-#include "wire_generated.h"
 
 namespace wk {
 
@@ -26,6 +25,10 @@ std::vector<News> Replica::apply_frame(Tick tick, Bytes operations) {
       news_.push_back({News::kNote, 0, std::string(text_of(in.sized())), {}});
       continue;
     }
+    if (op == Op::kEntries) {
+      if (!read_entries(in, 0, tick, false, false)) throw BadData("a frame waits for a later one");
+      continue;
+    }
     if (op == Op::kShow) {
       const uint64_t ticket = in.varint();
       const auto found = designs_.find(ticket);
@@ -48,7 +51,7 @@ std::vector<News> Replica::apply_frame(Tick tick, Bytes operations) {
         read_whole(held, read_shape(in, held.is_private), in, tick);
         break;
       case Op::kRefresh:
-        read_changes(held, in, tick);
+        read_entry(slot, in, tick);
         break;
       case Op::kEquip:
         wear(is_live(held) ? held.id : 0, read_worn(in));
@@ -117,33 +120,6 @@ void Replica::show(const Design& design, Bytes presence, bool removing) {
 void Replica::remove_if_built(EntityId id) {
   const Index entity = world_.find(id);
   if (entity < lives_.size() && lives_[entity] == 0) destroy(entity);
-}
-
-std::optional<uint32_t> Replica::apply_datagram(Bytes datagram) {
-  const wire::Update& update = read_update(datagram);
-  const wire::UpdateHeader& header = *update.header();
-  if (header.visit() != reporter.visit) return std::nullopt;
-  const Tick tick = widen(header.tick(), tick_);
-  if (int64_t(tick) <= 0) return header.sequence();
-  tick_ = std::max(tick_, tick);
-  presenter.saw_tick(tick);
-  if (update.echo()) presenter.saw_echo(*update.echo(), tick);
-
-  Bytes entries;
-  if (update.entries()) entries = {update.entries()->data(), update.entries()->size()};
-  if (header.fresh_from() < entries.size() && widen(header.needs_frame(), tick) > reporter.frame())
-    entries = entries.first(header.fresh_from());
-  uint64_t slot = 0;
-  for (Reader in(entries); in.left();) {
-    slot += uint64_t(unzigzag(in.varint()));
-    Held& held = held_at(slot);
-    // The stream has overtaken this datagram and changed the slot's meaning. The rest cannot be
-    // read, so it is not acknowledged.
-    if (held.defined > tick) return header.sequence();
-    read_changes(held, in, tick);
-  }
-  reporter.applied_update(header.sequence());
-  return header.sequence();
 }
 
 std::span<const Worn> Replica::equipment(EntityId holder) const {
@@ -224,31 +200,10 @@ void Replica::read_whole(Held& held, const Shape& shape, Reader& in, Tick tick) 
       world_.set_blob(world_.values(held.entity, component), field, text_of(in.take(size - 1)));
 }
 
-// An entry holds all that changed since a state that we hold, so the newest tick simply wins.
-void Replica::read_changes(Held& held, Reader& in, Tick tick) {
-  const uint64_t mask = in.varint();
-  const bool wins = tick > held.tick && is_live(held);
-  if (wins) held.tick = tick;
-  for (const Shape::Member& member : held.shape->members) {
-    if (!(mask & member.mask)) continue;
-    bool differs = false;  // a change is sent again until it is acknowledged
-    for (uint32_t number = member.first_lane; number < member.end_lane; ++number) {
-      const Shape::Lane& lane = held.shape->lanes[number];
-      if (!(mask >> lane.bit & 1)) continue;
-      const Bytes fresh = in.take(lane.size);
-      if (!wins) continue;
-      const auto place = held.bytes.begin() + lane.offset;
-      differs |= !std::equal(fresh.begin(), fresh.end(), place);
-      std::ranges::copy(fresh, place);
-    }
-    if (wins) decode(held, member);
-    if (differs && member.component > kRotation) revise(held.entity);
-  }
-  if (wins) note_position(held);
-}
-
 // Also when only something else has changed, which shows that it stood still until then.
 void Replica::note_position(const Held& held) {
+  coasting_.set(size_t(&held - held_.data()),
+                held.shape->course_mask&& Course::read(held.bytes.data() + kVectorSize));
   if (held.is_private) return;
   if (!world_.has(held.entity, kPosition)) return presenter.forget(held.entity);
   presenter.saw_position(held.entity, held.tick);
@@ -257,7 +212,8 @@ void Replica::note_position(const Held& held) {
 void Replica::decode(const Held& held, const Shape::Member& member) {
   const Values values = world_.values(held.entity, member.component);
   if (!values || member.size == 0) return;
-  dequantize(world_.schema(), member.component, held.bytes.data() + member.offset, values);
+  dequantize(world_.schema(), member.component, held.bytes.data() + member.offset, held.tick,
+             values);
   if (is_link(member.component) || world_.archetype_of(held.entity).is_body())
     world_.touch(held.entity, member.component);
 }

@@ -7,9 +7,10 @@
 
 #include "ecs/belongings.hpp"
 #include "records/design.hpp"
+#include "replication/entry.hpp"
 #include "replication/presenter.hpp"
-#include "replication/shape.hpp"
 #include "space/paths.hpp"
+#include "util/bits.hpp"
 
 namespace wk {
 
@@ -76,7 +77,11 @@ class Replica {
   void enter(uint64_t slot, bool is_private, Reader& in, Tick tick);
   const Shape& read_shape(Reader& in, bool is_private);
   void read_whole(Held& held, const Shape& shape, Reader& in, Tick tick);
-  void read_changes(Held& held, Reader& in, Tick tick);
+  // False if some could not be read.
+  bool read_entries(Reader& in, uint64_t first_slot, Tick tick, bool vouches, bool is_last);
+  void read_entry(uint64_t slot, Reader& in, Tick tick);
+  void read_changes(uint64_t slot, Form form, Reader& in, Tick tick);
+  void coast(uint64_t first_slot, uint64_t end_slot, Tick tick);
   void decode(const Held& held, const Shape::Member& member);
   void note_position(const Held& held);
   void revise(Index entity);
@@ -91,6 +96,7 @@ class Replica {
   Shapes shapes_;
   Tick tick_;
   std::vector<Held> held_;
+  Bits coasting_;                // by slot
   std::vector<uint64_t> lives_;  // by entity; 0 for one that was built from a design
   std::unordered_map<uint64_t, std::shared_ptr<const Design>> designs_;
   std::vector<std::pair<std::shared_ptr<const Design>, std::string>> shown_;  // by this frame

@@ -5,11 +5,9 @@
 
 namespace wk {
 
-constexpr Tick kTicksBetweenSorts = 32;
-
 Replicator::Replicator(World& world, double view_radius, int32_t cell_metres, bool streams,
                        const Pacing& pacing, Tick tick, uint32_t history_ticks,
-                       const ComponentSet& controls)
+                       const ComponentSet& controls, std::shared_ptr<Crew> crew)
     : space(world, cell_metres, streams),
       walkers(movement, paths, pacing.tick_rate),
       history(world, history_ticks, tick + 1),
@@ -19,7 +17,9 @@ Replicator::Replicator(World& world, double view_radius, int32_t cell_metres, bo
       pacing_(pacing),
       layout_(world.schema(), controls),
       cache_(world, view_radius, cell_metres, tick + 1),
-      encoder_(cache_, outbox_) {}
+      crew_(std::move(crew)) {
+  while (workers_.size() < crew_->size()) workers_.push_back(std::make_unique<Worker>(cache_));
+}
 
 void Replicator::open(uint32_t key, EntityId controller, uint16_t visit) {
   if (peer_at_.find(key) != kNone) throw std::invalid_argument("that client has a view already");
@@ -173,7 +173,7 @@ void Replicator::receive(std::span<const std::pair<uint32_t, Bytes>> reports) {
   for (size_t number = 0; number < reports.size(); ++number) {
     if (number + kAhead < reports.size())
       if (const uint32_t at = peer_at_.find(reports[number + kAhead].first); at != kNone)
-        prefetch(peers_[at].get(), sizeof(Delivery) + 8);
+        prefetch(peers_[at].get(), 192);
     const auto [key, report] = reports[number];
     const uint32_t at = peer_at_.find(key);
     try {
@@ -190,7 +190,7 @@ void Replicator::hear(Peer& peer, Bytes bytes) {
   if (!verifier.VerifyBuffer<wire::Report>(nullptr)) throw BadData("it sent a malformed datagram");
   const wire::Report& report = *flatbuffers::GetRoot<wire::Report>(bytes.data());
   if (report.visit() != peer.visit || peer.suspended) return;
-  peer.delivery.hear(report.newest(), report.applied(), report.frame(), cache_.now());
+  peer.delivery.hear(report.newest(), report.applied(), report.frame());
   note_seen(peer, report.seen());
   if (!report.inputs()) return;
   if (report.inputs()->size() > kMostInputs) throw BadData("it sent too many inputs at once");
@@ -249,59 +249,6 @@ void Replicator::move(bool playing, double loading_for) {
   carry_attachments(world_);
 }
 
-const Outbox& Replicator::replicate() {
-  if (world_.rows_are_frozen()) throw std::runtime_error("a tick cannot run inside a system");
-  outbox_.arena.clear();
-  outbox_.frames.clear();
-  outbox_.datagrams.clear();
-  cache_.refresh(history);
-  history.finish_tick();
-  for (UnitId unit : cache_.published)
-    for (const auto& [view, slot] : cache_.units[unit].subscribers) view->wake(slot);
-  for (UnitId unit : cache_.loud) announce(unit);
-  for (uint64_t origin : cache_.reshown)
-    if (const Showing* showing = cache_.showing(origin))
-      for (View* view : showing->views) view->owe(origin);
-
-  // Cheaper than missing the cache on each, unless the map is large and its players few.
-  if (cache_.beacons.size() < 64 * peers_.size()) cache_.prefetch_beacons();
-  if (cache_.now() % kTicksBetweenSorts == 0) sort_peers();
-  for (size_t at = 0; at < peers_.size(); ++at) {
-    if (at + 2 < peers_.size()) prefetch(peers_[at + 2].get(), sizeof(Peer));
-    if (at + 1 < peers_.size()) {
-      peers_[at + 1]->view.prefetch();
-      peers_[at + 1]->delivery.prefetch();
-    }
-    serve(*peers_[at]);
-  }
-
-  for (UnitId unit : cache_.loud)
-    if (cache_.units[unit].dying) forget(unit);
-  cache_.finish_tick();
-  return outbox_;
-}
-
-void Replicator::serve(Peer& peer) {
-  if (peer.suspended) {
-    peer.notes.clear();
-    peer.view.idle();
-    return;
-  }
-  peer.delivery.settle_with(peer.view, cache_.now());
-  peer.view.survey(findings_, peer.delivery.confirmed());
-  encoder_.encode(peer, findings_);
-  peer.view.conclude(findings_);
-  if (const char* fault = peer.delivery.fault(cache_.now())) faults.emplace_back(peer.key, fault);
-}
-
-// Neighbours see the same units, so serving them one after another keeps those in the cache.
-void Replicator::sort_peers() {
-  std::ranges::sort(peers_, {}, [this](const auto& peer) {
-    return std::pair(cache_.grid.key_at(peer->view.eye()), peer->key);
-  });
-  for (uint32_t at = 0; at < peers_.size(); ++at) peer_at_.set(peers_[at]->key, at);
-}
-
 void Replicator::note_interest(View& view, EntityId id) {
   interests_.erase({id, &view});
   if (id && (id == view.controller || id == view.avatar || view.watched.contains(id) ||
@@ -309,36 +256,6 @@ void Replicator::note_interest(View& view, EntityId id) {
     interests_.insert({id, &view});
   if (const Index entity = world_.find(id); entity != kNone)
     view.reconsider(cache_.unit_at(entity));
-}
-
-// Views find loud units near them by themselves. This reaches the others that may care.
-void Replicator::announce(UnitId number) {
-  const Unit& unit = cache_.units[number];
-  for (const auto& [view, slot] : unit.subscribers) view->reconsider(number);
-  if (unit.at_home)
-    for (View* view : cache_.showing(unit.origin)->views) view->reconsider(number);
-  if (!unit.global) {
-    globals_.erase(number);
-  } else if (globals_.insert(number).second) {
-    for (const auto& peer : peers_) peer->view.reconsider(number);
-  }
-  for (EntityId id : {unit.id, unit.container, unit.container ? unit.root : 0}) {
-    if (id == 0) continue;
-    auto at = interests_.lower_bound({id, nullptr});
-    for (; at != interests_.end() && at->first == id; ++at) at->second->reconsider(number);
-  }
-}
-
-void Replicator::forget(UnitId unit) {
-  globals_.erase(unit);
-  const EntityId id = cache_.units[unit].id;
-  if (world_.find(id) != kNone) return;  // it is back already
-  for (auto at = interests_.lower_bound({id, nullptr});
-       at != interests_.end() && at->first == id;) {
-    at->second->watched.erase(id);
-    at->second->opened.erase(id);
-    at = interests_.erase(at);
-  }
 }
 
 void Replicator::halt(EntityId avatar) {

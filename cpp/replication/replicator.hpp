@@ -1,10 +1,12 @@
 // Replicates one world to its clients: reports in, frames and datagrams out. No I/O.
 #pragma once
 
+#include <chrono>
 #include <set>
 
 #include "replication/encoder.hpp"
 #include "space/walkers.hpp"
+#include "util/crew.hpp"
 
 namespace wk {
 
@@ -12,7 +14,8 @@ class Replicator {
  public:
   // `tick` is the last one that is over. The places of `history_ticks` before it are kept.
   Replicator(World& world, double view_radius, int32_t cell_metres, bool streams,
-             const Pacing& pacing, Tick tick, uint32_t history_ticks, const ComponentSet& controls);
+             const Pacing& pacing, Tick tick, uint32_t history_ticks, const ComponentSet& controls,
+             std::shared_ptr<Crew> crew);
 
   Tick tick() const { return cache_.now() - 1; }
 
@@ -65,8 +68,11 @@ class Replicator {
   // Applies inputs, walks, velocities and attachments. Unless playing, inputs are used up and
   // nothing moves.
   void move(bool playing, double loading_for);
-  const Outbox& replicate();
+  // Whatever the size of the crew, these hold the same messages in the same order.
+  std::span<const Outbox> replicate();
 
+  // On the wall's clock, for the part of the last tick that the crew shares.
+  std::chrono::duration<double> encoding_time{};
   // Clients that must be dropped, and why.
   std::vector<std::pair<uint32_t, std::string>> faults;
 
@@ -82,10 +88,20 @@ class Replicator {
   double view_radius() const { return view_radius_; }
 
  private:
+  using PeerPointer = std::unique_ptr<Peer, ArenaDeleter>;
+  struct Worker {
+    explicit Worker(FrameCache& cache) : encoder(cache) {}
+
+    Findings findings;
+    Encoder encoder;
+  };
+
   Peer& find(uint32_t key) { return const_cast<Peer&>(peer(key)); }
   void hear(Peer& peer, Bytes report);
   void note_seen(Peer& peer, uint32_t seen);
-  void serve(Peer& peer);
+  void serve(std::span<const PeerPointer> peers, Worker& worker, Outbox& outbox);
+  void serve(Peer& peer, Worker& worker, Outbox& outbox);
+  void take_seatings(const Outbox& outbox);
   void sort_peers();
   void note_interest(View& view, EntityId id);
   void announce(UnitId unit);
@@ -98,14 +114,14 @@ class Replicator {
   const Pacing pacing_;
   const ControlLayout layout_;
   FrameCache cache_;
-  std::vector<std::unique_ptr<Peer, ArenaDeleter>> peers_;
+  std::vector<PeerPointer> peers_;
   FlatMap<uint32_t> peer_at_;
   // The views that may want an entity, or what it holds, whatever its distance.
   std::set<std::pair<EntityId, View*>> interests_;
   std::set<UnitId> globals_;
-  Findings findings_;
-  Outbox outbox_;
-  Encoder encoder_;
+  const std::shared_ptr<Crew> crew_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Outbox> outboxes_;
 };
 
 }  // namespace wk

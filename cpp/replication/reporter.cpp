@@ -4,13 +4,6 @@
 
 namespace wk {
 
-const wire::Update& read_update(Bytes datagram) {
-  if (datagram.size() > kLargestDatagram) throw BadData("a datagram is too large");
-  flatbuffers::Verifier verifier(datagram.data(), datagram.size());
-  if (!verifier.VerifyBuffer<wire::Update>(nullptr)) throw BadData("a datagram is malformed");
-  return *flatbuffers::GetRoot<wire::Update>(datagram.data());
-}
-
 void Reporter::applied_update(uint32_t sequence) {
   const auto ahead = int64_t(widen(sequence, newest_) - newest_);
   if (ahead <= -kAcknowledgedBits) return;

@@ -9,11 +9,7 @@ namespace wk {
 
 namespace wire {
 struct Echo;
-struct Update;
 }  // namespace wire
-
-// Throws BadData unless the bytes are an update.
-const wire::Update& read_update(Bytes datagram);
 
 class Reporter {
  public:

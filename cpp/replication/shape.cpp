@@ -36,6 +36,14 @@ Shape::Shape(const Schema& schema, ComponentSet set) : components(std::move(set)
   for (Member& member : members)
     for (uint32_t lane = member.first_lane; lane < member.end_lane; ++lane)
       member.mask |= uint64_t(1) << lanes[lane].bit;
+
+  for (const Member& member : members)
+    motion_mask |= member.component <= kRotation ? member.mask : 0;
+  if (!member(kPosition)) return;
+  step_mask = bit_of(members[0], kLowLane);
+  course_mask = bit_of(members[0], kCourseLane);
+  if (member(kVelocity) && member(kRotation))
+    turn_mask = step_mask | bit_of(members[1], kLowLane) | bit_of(members[2], 0);
 }
 
 }  // namespace wk

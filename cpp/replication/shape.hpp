@@ -34,11 +34,18 @@ struct Shape {
     return nullptr;
   }
 
+  uint64_t bit_of(const Member& owner, uint32_t lane) const {
+    return uint64_t(1) << lanes[owner.first_lane + lane].bit;
+  }
+
   ComponentSet components;
   std::vector<Member> members;
   std::vector<Lane> lanes;  // in the order of their offsets, which is also their order on the wire
   std::vector<BlobField> blobs;
   uint32_t size = 0, bits = 0;
+  // The masks of the entries that have short forms, and of the course; or 0 if it cannot have them.
+  uint64_t step_mask = 0, turn_mask = 0, course_mask = 0;
+  uint64_t motion_mask = 0;  // all of position, velocity and rotation
 };
 
 class Shapes {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 
 #include "replication/frame_cache.hpp"
@@ -11,41 +10,46 @@ namespace wk {
 
 // The client's name for a unit.
 struct Slot {
-  Tick acknowledged =
-      0;              // the client holds the unit as of this tick, or will once `stated` arrives
-  Tick stated = 0;    // the frame that last carried it whole; 0 until it has entered
-  Tick excepted = 0;  // the last tick whose datagrams, even all together, do not vouch for it
-  UnitId unit = kNone;
-  uint32_t served = 0;        // low bits of the tick in which it last had its turn under a budget
-  uint32_t subscription = 0;  // its place among the unit's subscribers, unless it is near
-  bool near = false;          // found by distance each tick
-  bool awake = false;         // subscribed, and not known to be up to date
-  bool leaving = false;
+  Tick acknowledged = 0;  // the client holds it as of this tick, or will once `stated` arrives
+  Tick stated = 0;        // the frame that last carried it whole; 0 until it has entered
+  Tick excepted = 0;      // the last tick whose datagrams, even all together, do not vouch for it
+  Tick diverted = 0;      // until this frame arrives, the client may hold a course that is over
+  uint32_t served = 0;    // low bits of the tick in which it last had its turn under a budget
+  uint32_t watcher : 31 = 0;  // its place among the unit's watchers
+  uint32_t leaving : 1 = 0;
 };
 
 // A slot whose unit has changed since the client's baseline for it.
 struct Due {
+  // As a baseline: nothing has, but the client must not move it on. Its unit is then meaningless.
+  static constexpr Tick kHold = UINT64_MAX;
+
   uint32_t slot;
   UnitId unit;
   Tick baseline;  // 0 if the slot must be looked at: the client may not know it yet
 };
 
-// What a view found in one tick. One of these serves every view in turn.
+// A unit comes into a slot or leaves it. Units are shared, so they hear of it when no thread runs.
+struct Seating {
+  View* view;
+  uint32_t slot;
+  UnitId unit;
+  bool comes;
+};
+
+// What a view found in one tick. One of these serves a thread's views in turn.
 struct Findings {
   std::span<const Due> due() const { return {due_space.data(), due_count}; }
-  void add_due(const Due& one) {
-    if (due_count == due_space.size()) due_space.resize(2 * due_count + 1);
-    due_space[due_count++] = one;
-  }
 
-  std::vector<Due> due_space;
+  std::vector<Due> due_space;  // in the order of their slots
   size_t due_count = 0;
+  bool is_lively = false;          // one of those units is
   std::vector<uint32_t> told;      // slots whose unit has notices
   std::vector<uint32_t> leaving;   // free again after this tick
   std::vector<uint32_t> doubtful;  // slots that may have to leave, or need more than new values
-  std::vector<uint32_t> restless;  // slots to look at again next tick, even if they are not near
-  std::vector<Point> points;       // of the near units
-  std::vector<uint8_t> is_near;    // by unit; all zero between views
+  std::vector<Seating>* seatings = nullptr;
+  std::vector<uint8_t> scanned_in;  // by unit: the last scan whose view held it
+  uint8_t scan = 0;
 };
 
 // When every datagram of a tick is acknowledged, that tick becomes the baseline of all slots at
@@ -59,8 +63,6 @@ class View {
 
   // Before survey(): a unit may have become or ceased to be relevant, whatever its distance.
   void reconsider(UnitId unit) { unsure_.push_back(unit); }
-  // Before survey(): a subscribed unit changed.
-  void wake(uint32_t slot);
   // The avatar was replaced.
   void look_again() { eye_unit_ = cache_.unit_of(avatar); }
   void look_from(Point eye) { eye_ = eye; }
@@ -86,41 +88,31 @@ class View {
   void idle();
   // What the encoder did with a slot, if not put it in a datagram that counts.
   void note_stated(uint32_t slot);
-  void note_uncounted(uint32_t slot);
   void note_deferred(uint32_t slot);
   // After the findings were encoded.
   void conclude(const Findings& found);
+  void seat(const Seating& seating);
+  // Those that are due, and with them every slot that is on a course.
+  void add_coasting(std::span<const Due> due, Tick confirmed, std::vector<Due>& all) const;
+  bool sees_coasting() const { return cache_.seats[seat_].coasting; }
 
   Tick baseline_of(const Slot& slot) const {
     return baseline_ > slot.excepted ? std::max(slot.acknowledged, baseline_) : slot.acknowledged;
   }
   Tick last_deferral() const { return last_deferral_; }
   uint32_t slot_of(UnitId unit) const { return slot_of_.find(unit); }
+  UnitId unit_in(uint32_t slot) const { return units_[slot]; }
   bool is_own(const Unit& unit) const;
   bool is_held(const Unit& unit) const;  // in sight by watching or opening
   Point eye() const { return eye_; }
-  size_t near_count() const { return near_.size(); }
+  size_t near_count() const;
   // Whether everything that had changed by this tick has been acknowledged or put on the stream.
   bool has_sent(Tick tick) const;
-  void prefetch() const;
-
-  const EntityId controller;
-  EntityId avatar = 0;
-  bool needs_ground = false;  // nothing is near unless its cell is subscribed to
-  std::unordered_set<EntityId> watched, opened;
-  std::vector<Slot> slots;
+  // In this order, a view's turn apart.
+  void prefetch_marks() const;
+  void prefetch_units() const;
 
  private:
-  struct Near {
-    static constexpr uint32_t kSpecial = 1u << 31;  // the shared baseline may not hold for it
-    uint32_t slot() const { return marked_slot & ~kSpecial; }
-    bool is_special() const { return marked_slot >= kSpecial; }
-    void mark(bool special) { marked_slot = slot() | (special ? kSpecial : 0); }
-
-    uint32_t marked_slot;
-    UnitId unit;
-  };
-
   struct Subscription {
     uint64_t ticket;
     std::optional<Cell> cell;
@@ -129,11 +121,11 @@ class View {
 
   void follow_avatar();
   bool has_stated_all(const Showing& showing) const;
-  void walk(Findings& found, Tick confirmed);
+  void list_due(Findings& found, Tick confirmed);
+  bool look_at(uint32_t slot, Due*& due, Findings& found, Tick confirmed);
   bool must_scan() const;
   void scan(Findings& found);
-  void add_if_due(uint32_t slot, Findings& found, Tick confirmed) const;
-  void discover(Findings& found);
+  void settle_doubts(Findings& found);
   void review(uint32_t slot, Findings& found);
   void review_parts(const Unit& main, bool stays, Findings& found);
   bool is_pinned(const Unit& unit) const {
@@ -141,12 +133,15 @@ class View {
            (unit.at_home && is_subscribed(unit.origin));
   }
   uint32_t acquire(UnitId unit, Findings& found);
-  std::pmr::vector<Near>::iterator near_at(uint32_t slot);
-  void track(uint32_t slot);
-  void untrack(uint32_t slot);
+  void add_slots(bool near);
+  void leave(uint32_t slot, Findings& found);
+  void note_diverted(uint32_t slot);
+  void single_out(uint32_t slot);
+  void set_near(uint32_t slot, bool near);
 
+  // A usual tick reads no further than `unsure_`.
   FrameCache& cache_;
-  const uint32_t turn_;
+  const uint32_t turn_, seat_;
   UnitId eye_unit_ = kNone;  // the avatar's
   Point eye_ = {-kNowhere.x, 0};
   Point scanned_eye_ = eye_;
@@ -154,15 +149,25 @@ class View {
   Tick baseline_ = 0;
   Tick shared_from_ = 0;  // until the baseline reaches this, every slot must be looked at
   Tick last_deferral_ = 0;
-  std::array<uint32_t, 4> last_stated_{};  // the likeliest to be special
-  std::pmr::vector<Near> near_{
-      cache_.arena.small()};  // by slot, which keeps the steps between slots small on the wire
-  std::pmr::vector<uint32_t> awake_{cache_.arena.small()}, free_slots_{cache_.arena.small()};
-  std::vector<UnitId> unsure_;
+  std::pmr::vector<UnitId> units_{cache_.arena.small()};  // by slot
+  std::vector<uint64_t> owed_;
+  std::pmr::vector<UnitId> unsure_{cache_.arena.small()};
+
+  std::pmr::vector<Marks> marks_{cache_.arena.small()};
+  std::pmr::vector<uint64_t> near_{cache_.arena.small()};  // by slot: found by distance
+  // Those found by distance get blocks of their own, so that what moves has close numbers.
+  std::pmr::vector<uint32_t> free_far_{cache_.arena.small()}, free_near_{cache_.arena.small()};
+  std::vector<bool> block_is_near_;
   FlatMap<UnitId> slot_of_;
   std::unordered_map<uint64_t, Subscription> subscriptions_;
-  std::vector<uint64_t> owed_;
   FlatMap<uint64_t> cells_;
+
+ public:
+  const EntityId controller;
+  EntityId avatar = 0;
+  bool needs_ground = false;  // nothing is near unless its cell is subscribed to
+  std::vector<Slot> slots;
+  std::unordered_set<EntityId> watched, opened;
 };
 
 template <class Show>

@@ -2,15 +2,7 @@
 
 #include <stdexcept>
 
-#include "util/simd.hpp"
-
 namespace wk {
-
-WK_VECTORIZED uint32_t count_within(std::span<const Point> points, Point centre, float limit) {
-  uint32_t count = 0;
-  for (const Point& point : points) count += distance_squared(point, centre) <= limit;
-  return count;
-}
 
 Grid::Grid(double radius) {
   if (!(radius > 0 && radius <= kWorldReach * 110))
@@ -20,13 +12,9 @@ Grid::Grid(double radius) {
   side_ = uint32_t(radius * 1.001) + 1;
 }
 
-void Grid::place(uint32_t member, Point point) {
+void Grid::move(uint32_t member, Point point) {
   if (member >= seats_.size()) seats_.resize(member + 1);
   const uint64_t key = key_at(point);
-  if (const Seat seat = seats_[member]; seat.square != kNone && squares_[seat.square].key == key) {
-    squares_[seat.square].points[seat.at] = point;
-    return;
-  }
   remove(member);
   uint32_t found = square_at_.find(key);
   if (found == kNone) {
@@ -36,7 +24,8 @@ void Grid::place(uint32_t member, Point point) {
     }
     found = free_squares_.back();
     free_squares_.pop_back();
-    squares_[found].key = key;
+    squares_[found].corner = {int32_t(line_of(point.x) * side_) - kShift,
+                              int32_t(line_of(point.y) * side_) - kShift};
     square_at_.set(key, found);
   }
   Square& square = squares_[found];
@@ -56,7 +45,7 @@ void Grid::remove(uint32_t member) {
   square.members.pop_back();
   seats_[member] = {};
   if (!square.members.empty()) return;
-  square_at_.erase(square.key);
+  square_at_.erase(key_at(square.corner));
   free_squares_.push_back(seat.square);
 }
 
@@ -65,14 +54,6 @@ bool Grid::is_disturbed_near(Point centre, uint64_t tick) const {
   if (disturbed_ == tick)
     for_each_square(centre, [&](const Square& square) { disturbed |= square.disturbed == tick; });
   return disturbed;
-}
-
-uint32_t Grid::count_near(Point centre) const {
-  uint32_t count = 0;
-  for_each_square(centre, [&](const Square& square) {
-    count += count_within(square.points, centre, radius_squared_);
-  });
-  return count;
 }
 
 }  // namespace wk

@@ -6,14 +6,11 @@
 #include <span>
 #include <vector>
 
-#include "space/point.hpp"
+#include "space/nearness.hpp"
+#include "util/bits.hpp"
 #include "util/flat_map.hpp"
-#include "util/simd.hpp"
 
 namespace wk {
-
-// How many points have a squared distance from the centre of at most the limit.
-uint32_t count_within(std::span<const Point> points, Point centre, float limit);
 
 class Grid {
  public:
@@ -21,9 +18,14 @@ class Grid {
 
   float radius_squared() const { return radius_squared_; }
 
-  void place(uint32_t member, Point point);
-  void prefetch(uint32_t member) const {
-    if (member < seats_.size()) wk::prefetch(&seats_[member], 1);
+  void place(uint32_t member, Point point) {
+    if (member < seats_.size() && seats_[member].square != kNone) {
+      Square& square = squares_[seats_[member].square];
+      if (uint32_t(point.x - square.corner.x) < side_ &&
+          uint32_t(point.y - square.corner.y) < side_)
+        return void(square.points[seats_[member].at] = point);
+    }
+    move(member, point);
   }
   void remove(uint32_t member);
 
@@ -35,23 +37,22 @@ class Grid {
 
   // Equal for points in one square.
   uint64_t key_at(Point point) const { return key_of(line_of(point.x), line_of(point.y)); }
-  uint32_t count_near(Point centre) const;
   template <class Visit>
   void for_each_near(Point centre, Visit&& visit) const {
     for_each_square(centre, [&](const Square& square) {
+      const uint32_t* members = square.members.data();
       for (size_t first = 0; first < square.points.size(); first += 64) {
-        uint64_t inside = 0;
-        for (size_t at = std::min(first + 64, square.points.size()); at-- > first;)
-          inside = 2 * inside + (distance_squared(square.points[at], centre) <= radius_squared_);
-        for (; inside; inside &= inside - 1)
-          visit(square.members[first + std::countr_zero(inside)]);
+        const size_t count = std::min<size_t>(64, square.points.size() - first);
+        for_each_bit(which_within(&square.points[first], count, centre, radius_squared_), first,
+                     [&](uint32_t at) { visit(members[at]); });
       }
     });
   }
 
  private:
-  struct Square {
-    uint64_t key = 0, disturbed = 0;
+  struct alignas(64) Square {
+    Point corner;
+    uint64_t disturbed = 0;
     std::vector<Point> points;
     std::vector<uint32_t> members;
   };
@@ -59,8 +60,11 @@ class Grid {
     uint32_t square = kNone, at = 0;
   };
 
+  static constexpr int32_t kShift = 1 << 30;
+
+  void move(uint32_t member, Point point);
   // Shifted so that the division never sees a negative number.
-  uint32_t line_of(int32_t coordinate) const { return uint32_t(coordinate + (1 << 30)) / side_; }
+  uint32_t line_of(int32_t coordinate) const { return uint32_t(coordinate + kShift) / side_; }
   static uint64_t key_of(uint32_t column, uint32_t row) { return uint64_t(column) << 32 | row; }
 
   template <class Visit>

@@ -14,23 +14,23 @@ History::History(World& world, uint32_t ticks, uint64_t tick)
   world.for_all([this](Index entity) { note(entity); });
 }
 
+void History::begin_tick() {
+  if (ticks_.empty()) return;
+  moves_ = &ticks_[tick_ % ticks_.size()];
+  moves_->clear();
+}
+
 void History::finish_tick() {
   if (ticks_.empty()) return;
-  std::vector<Move>& moves = ticks_[tick_ % ticks_.size()];
-  moves.clear();
   changes_.drain([&](Index entity) {
     if (entity >= latest_.size()) latest_.resize(entity + entity / 2 + 1);
     Latest& latest = latest_[entity];
     if (!world_.is_live(entity) || !world_.has(entity, kPosition)) return void(latest = {});
     const Spot spot = Spot::of(world_, entity);
-    Stay now{centimetres(spot.at.x), centimetres(spot.at.y), centimetres(spot.z)};
-    now.jumps = spot.jumps;
-    if (latest.id == world_.id_of(entity)) {
-      if (now.is_at(latest.stay)) return void(latest.stay.jumps = now.jumps);
-      now.tick = uint32_t(tick_), now.move = uint32_t(moves.size());
-      moves.push_back({latest.stay, entity});
-    }
-    latest = {world_.id_of(entity), now};
+    const Stay now{centimetres(spot.at.x), centimetres(spot.at.y), centimetres(spot.z)};
+    if (latest.id != world_.id_of(entity)) latest = {world_.id_of(entity), now};
+    moved(entity, {now.x, now.y}, now.z);
+    latest.stay.jumps = spot.jumps;
   });
   ++tick_;
 }

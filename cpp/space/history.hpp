@@ -23,10 +23,21 @@ class History final : World::Observer {
   History(const History&) = delete;
   ~History() { world_.stop_observing(this); }
 
-  // Its position was written in this tick.
+  // It needs looking at when the tick ends.
   void note(Index entity) {
     if (!ticks_.empty()) changes_.note(entity);
   }
+  // Its position was written in this tick.
+  void moved(Index entity, Point to, int32_t z) {
+    if (entity >= latest_.size()) return note(entity);
+    Stay& stay = latest_[entity].stay;
+    if (stay.is_at({to.x, to.y, z})) return;
+    const auto move = uint32_t(moves_->size());
+    moves_->push_back({stay, entity});
+    stay = {to.x, to.y, z, uint32_t(tick_), move, stay.jumps};
+  }
+  // Around the calls of moved().
+  void begin_tick();
   void finish_tick();
 
   // `lag` counts ticks back from the one that is being made. The entity must have a position.
@@ -64,6 +75,7 @@ class History final : World::Observer {
   ChangeLog changes_;
   std::vector<std::vector<Move>> ticks_;  // a ring
   std::vector<Latest> latest_;            // by entity
+  std::vector<Move>* moves_ = nullptr;    // of this tick
 };
 
 template <class Counts>

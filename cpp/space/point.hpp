@@ -14,10 +14,8 @@ inline double within_reach(double metres) {
   return std::isnan(metres) ? 0 : std::copysign(kWorldReach, metres);
 }
 
-inline int32_t centimetres(double metres) {
-  const double scaled = within_reach(metres) * 100;
-  return int32_t(scaled + std::copysign(0.5, scaled));
-}
+inline int32_t rounded(double number) { return int32_t(number + std::copysign(0.5, number)); }
+inline int32_t centimetres(double metres) { return rounded(within_reach(metres) * 100); }
 
 struct Point {
   int32_t x = 0, y = 0;

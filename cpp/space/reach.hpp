@@ -15,7 +15,7 @@ inline double keep_radius(double view_radius) { return view_radius * 1.05 + 1; }
 // Its result then holds until the eye and the others together may have moved by that margin.
 struct Reach {
   explicit Reach(double view_radius)
-      : margin(view_radius * 100 * 0.012),
+      : margin(view_radius * 100 * 0.02),
         enter(view_radius * 100 + margin),
         leave_squared(float(std::pow(keep_radius(view_radius) * 100 - margin, 2))) {}
 

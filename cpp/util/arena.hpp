@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <memory_resource>
+#include <mutex>
 
 #if defined(__linux__)
 #include <sys/mman.h>
@@ -30,17 +31,38 @@ class HugePages final : public std::pmr::memory_resource {
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 };
 
+// Views grow on several threads, but so seldom that one lock will do.
+class Locked final : public std::pmr::memory_resource {
+ public:
+  explicit Locked(memory_resource& inner) : inner_(inner) {}
+
+ private:
+  void* do_allocate(size_t bytes, size_t alignment) override {
+    const std::lock_guard lock(mutex_);
+    return inner_.allocate(bytes, alignment);
+  }
+  void do_deallocate(void* memory, size_t bytes, size_t alignment) override {
+    const std::lock_guard lock(mutex_);
+    inner_.deallocate(memory, bytes, alignment);
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+  memory_resource& inner_;
+  std::mutex mutex_;
+};
+
 class Arena {
  public:
   // For a few large arrays.
   std::pmr::memory_resource* large() { return &pages_; }
   // For many small pieces, which are reused but not given back.
-  std::pmr::memory_resource* small() { return &pool_; }
+  std::pmr::memory_resource* small() { return &locked_; }
 
  private:
   HugePages pages_;
   std::pmr::monotonic_buffer_resource blocks_{&pages_};
   std::pmr::unsynchronized_pool_resource pool_{{4096, 1 << 22}, &blocks_};
+  Locked locked_{pool_};
 };
 
 // Destroys what was made with std::pmr::polymorphic_allocator::new_object.

@@ -48,9 +48,6 @@ inline uint8_t* store_varint(uint8_t* to, uint64_t value) {
   return to;
 }
 
-inline uint64_t zigzag(int64_t value) { return uint64_t(value) << 1 ^ uint64_t(value >> 63); }
-inline int64_t unzigzag(uint64_t value) { return int64_t(value >> 1) ^ -int64_t(value & 1); }
-
 class Writer {
  public:
   template <class T>
@@ -58,10 +55,7 @@ class Writer {
     store(room_for(sizeof value), value);
     size_ += sizeof value;
   }
-  void varint(uint64_t value) {
-    const uint8_t* end = store_varint(room_for(kLongestVarint), value);
-    size_ = size_t(end - data_.data());
-  }
+  void varint(uint64_t value) { wrote_until(store_varint(room_for(kLongestVarint), value)); }
   void append(Bytes bytes) {
     if (bytes.empty()) return;
     std::memcpy(room_for(bytes.size()), bytes.data(), bytes.size());
@@ -71,16 +65,17 @@ class Writer {
     varint(bytes.size());
     append(bytes);
   }
+  // For writing in place: at least so many bytes at the end, and then where the writing ended.
+  uint8_t* room_for(size_t more) {
+    if (more > data_.size() - size_) data_.resize(2 * size_ + more + 64);
+    return data_.data() + size_;
+  }
+  void wrote_until(const uint8_t* end) { size_ = size_t(end - data_.data()); }
   void clear() { size_ = 0; }
   size_t size() const { return size_; }
   Bytes bytes() const { return {data_.data(), size_}; }
 
  private:
-  uint8_t* room_for(size_t more) {
-    if (more > data_.size() - size_) data_.resize(2 * size_ + more + 64);
-    return data_.data() + size_;
-  }
-
   std::vector<uint8_t> data_;
   size_t size_ = 0;
 };

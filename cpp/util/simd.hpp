@@ -1,4 +1,12 @@
+// Hints to the processor, and which of its vector instructions may be used.
 #pragma once
+
+#include <cstddef>
+#include <cstdlib>
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define WK_HAS_AVX2_PATH 1
+#endif
 
 // Compiles a plain loop twice, and lets the loader pick AVX2 where the processor has it.
 #if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__)
@@ -7,12 +15,20 @@
 #define WK_VECTORIZED
 #endif
 
-#include <cstddef>
-
 namespace wk {
 
+// Setting WORLDKEEP_PORTABLE turns it off, which must change no result.
+inline bool may_use_avx2() {
+#ifdef WK_HAS_AVX2_PATH
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && !std::getenv("WORLDKEEP_PORTABLE");
+#else
+  return false;
+#endif
+}
+
 // A thousand clients' state does not fit in the cache, so the next one's is asked for early.
-inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes) {
+inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes = 1) {
 #if defined(__GNUC__)
   for (size_t at = 0; at < bytes; at += 64)
     __builtin_prefetch(static_cast<const char*>(start) + at);

@@ -114,7 +114,4 @@ def report(*, newest=0, applied=0, frame=0, first_input=0, inputs=()):
 
 def sequence_of(update):
     """The number of a server's datagram, which starts its header."""
-    (table,) = struct.unpack_from("<I", update)
-    (back,) = struct.unpack_from("<i", update, table)
-    (header,) = struct.unpack_from("<H", update, table - back + 4)
-    return struct.unpack_from("<I", update, table + header)[0]
+    return struct.unpack_from("<I", update)[0]

@@ -22,6 +22,7 @@ from worldkeep._core import (
 
 PROTOCOL = 1
 _PREFIX = 4
+_LONGEST_VARINT = 10
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class EnterMap:
 
 @dataclass(frozen=True)
 class Frame:
-    """The core's encoder writes these."""
+    """The core's encoder writes these. They are not FlatBuffers, being small and many."""
 
     tick: int
     operations: bytes
@@ -186,6 +187,7 @@ class MessageReader:
     def __init__(self, largest: int) -> None:
         self.largest = largest
         self._buffer = bytearray()
+        self._tick: int | None = None  # of the last frame, once frames may come
 
     @property
     def is_mid_message(self) -> bool:
@@ -195,12 +197,51 @@ class MessageReader:
         """The messages that these bytes complete, each verified. Raises BadData."""
         buffer = self._buffer
         buffer += data
-        while len(buffer) >= _PREFIX:
-            size = _PREFIX + int.from_bytes(buffer[:_PREFIX], "little")
-            if size > self.largest:
-                raise BadData(f"a message of {size:,} bytes is over the limit of {self.largest:,}")
-            if len(buffer) < size:
+        while buffer:
+            is_frame = self._tick is not None and buffer[0] & 1
+            message = self._take_frame() if is_frame else self._take_table()
+            if message is None:
                 return
-            kind, *values = decode_message(bytes(buffer[:size]))
-            del buffer[:size]
-            yield _KINDS[kind](*values)
+            if isinstance(message, Frame | EnterMap):
+                self._tick = message.tick
+            yield message
+
+    def _take_table(self) -> Message | None:
+        buffer = self._buffer
+        size = _PREFIX + int.from_bytes(buffer[:_PREFIX], "little")
+        if len(buffer) < _PREFIX or not self._has(size):
+            return None
+        kind, *values = decode_message(bytes(buffer[:size]))
+        del buffer[:size]
+        message: Message = _KINDS[kind](*values)
+        return message
+
+    def _take_frame(self) -> Frame | None:
+        assert self._tick is not None
+        buffer = self._buffer
+        size = _varint(buffer, 0)
+        step = size and _varint(buffer, size[1])
+        if size is None or step is None or not self._has(end := step[1] + size[0] // 2):
+            return None
+        if (tick := self._tick + step[0]) >> 64:
+            raise BadData("a frame names an impossible tick")
+        frame = Frame(tick, bytes(buffer[step[1] : end]))
+        del buffer[:end]
+        return frame
+
+    def _has(self, size: int) -> bool:
+        if size > self.largest:
+            raise BadData(f"a message of {size:,} bytes is over the limit of {self.largest:,}")
+        return len(self._buffer) >= size
+
+
+def _varint(data: bytearray, start: int) -> tuple[int, int] | None:
+    """Its value and its end, or None if more of it is to come."""
+    value = 0
+    for count, byte in enumerate(data[start : start + _LONGEST_VARINT]):
+        value |= (byte & 0x7F) << 7 * count
+        if byte < 0x80:
+            return value, start + count + 1
+    if len(data) >= start + _LONGEST_VARINT:
+        raise BadData("a number is too long")
+    return None

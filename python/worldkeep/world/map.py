@@ -186,6 +186,7 @@ class Map(MapControls, MapGround, MapSpace):
             tick=realm.tick,
             history_ticks=math.ceil(game.lag_compensation * game.tick_rate),
             controls=game._inputs,
+            crew=realm.crew,
         )
         self._streamer = Streamer(self)
         self._land = self._streamer.land

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from worldkeep._core import Crew
 from worldkeep.game.builtins import Inert
 from worldkeep.game.features import Feature
 from worldkeep.game.game import Game
@@ -66,6 +67,7 @@ class Realm:
         self.journal = Journal()
         self.schedule = Schedule(self)
         self.meter = Meter()
+        self.crew = Crew(1)  # the threads that encode
         self.errors: list[Exception] = []
         self.next_id = 1 << server_notes.LEASE_BITS
         server_notes.read_counters(self)
