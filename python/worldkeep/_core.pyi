@@ -13,6 +13,7 @@ _Worn = tuple[int, int, int]  # slot, kind, item
 
 LARGEST_CONTROLS: int
 LONGEST_SEARCH: int
+VECTOR_INSTRUCTIONS: str
 WIDEST_BODY: float
 WORLD_REACH: float
 LONGEST_CHAIN: int
@@ -262,6 +263,9 @@ class Acknowledger:
     def saw_datagram(self, datagram: bytes, /) -> None: ...
     def take_reports(self) -> list[bytes]: ...
 
+class Crew:
+    def __init__(self, size: int, /) -> None: ...
+
 class Replicator(_Space):
     def __init__(
         self,
@@ -276,7 +280,9 @@ class Replicator(_Space):
         tick: int,
         history_ticks: int,
         controls: Iterable[type],
+        crew: Crew,
     ) -> None: ...
+    def encoding_seconds(self) -> float: ...
     def tick(self) -> int: ...
     def open(self, key: int, controller: int, visit: int, /) -> None: ...
     def reopen(self, key: int, visit: int, /) -> None: ...

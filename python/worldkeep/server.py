@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from types import TracebackType
 from typing import Self
 
+from worldkeep._core import Crew
 from worldkeep.errors import SaveError
 from worldkeep.game.checks import require_complete
 from worldkeep.game.game import Game
@@ -30,6 +31,7 @@ from worldkeep.store import open_store
 from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
+_MOST_THREADS = 64
 _LONGEST_CATCH_UP = 0.25  # seconds; further behind than this, the game slows down instead
 
 
@@ -37,7 +39,8 @@ class Server(ServerWorld):
     """Runs a game. It does nothing between calls: drive it with `step`, `update` or `run`.
 
     `seed` decides the world and `map.rng`; given none, one is drawn. A client that does not answer
-    for `timeout` seconds has dropped. As a context manager it closes itself.
+    for `timeout` seconds has dropped. As a context manager it closes itself. So many `threads`
+    share the encoding for clients; the game's code always runs on the caller's.
 
     With the path of a `save`, it goes on from that, and commits to it every `commit_every` seconds.
     Every `autosave_every` seconds it also replaces the oldest of `autosaves` slots.
@@ -51,6 +54,7 @@ class Server(ServerWorld):
         password: str | None = None,
         admin_secret: str | None = None,
         timeout: float = 10.0,
+        threads: int = 1,
         save: str | os.PathLike[str] | None = None,
         commit_every: float = 1.0,
         autosave_every: float | None = 300.0,
@@ -63,6 +67,8 @@ class Server(ServerWorld):
         require_complete(game)
         if not 0 < timeout < 1e9:
             raise ValueError("timeout must be a number of seconds above 0.")
+        if type(threads) is not int or not 1 <= threads <= _MOST_THREADS:
+            raise ValueError(f"threads must be 1 to {_MOST_THREADS}, not {threads!r:.80}.")
         if not isinstance(seed, int | None):
             raise TypeError(f"A seed is a whole number, not {seed!r:.80}.")
         if admin_secret is None:
@@ -75,6 +81,7 @@ class Server(ServerWorld):
             store = None if save is None else undo.enter_context(closing(open_store(save)))
             drawn = secrets.randbits(63) if seed is None else seed
             self._realm = realm = Realm(self, game, drawn, _first_tick, timeout, store, _simulated)
+            realm.crew = Crew(threads)
             self._conductor = Conductor(realm, password, admin_secret)
             if store is not None:
                 writer = SimulatedWriter((seed, realm.run)) if _simulated else ThreadWriter()

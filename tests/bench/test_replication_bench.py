@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -31,6 +32,30 @@ def test_every_client_matches_the_server_on_every_tick(small, name):
     assert figures["largest_datagram"] <= 1024
 
 
+@pytest.mark.parametrize("name", workloads.WORKLOADS)
+def test_they_match_under_loss_as_soon_as_a_tick_reaches_them(small, name):
+    lossy = replication.Conditions(loss=0.2)
+
+    figures = replication.measure(name, ticks=100, check=True, conditions=lossy)
+
+    assert figures["bytes_per_client"] > replication.measure(name, 100, False)["bytes_per_client"]
+
+
+@pytest.mark.parametrize("name", ["field", "swarm"])
+def test_threads_and_vector_instructions_change_no_byte(name):
+    def run(*options, **variables):
+        command = [sys.executable, "-m", "worldkeep", "bench", name, "--json", "--digest"]
+        command += ["--ticks", "30", "--scale", "0.2", "--loss", "0.05", *options]
+        environment = {**os.environ, **variables}
+        return json.loads(subprocess.check_output(command, env=environment))
+
+    usual, portable = run(), run(WORLDKEEP_PORTABLE="1")
+
+    assert portable["vector_instructions"] == "portable"
+    assert usual["digest"] == portable["digest"] == run("--threads", "3")["digest"]
+    assert usual["digest"] != run("--ticks", "31")["digest"]
+
+
 def test_the_check_notices_a_client_that_misses_its_datagrams(small, monkeypatch):
     monkeypatch.setattr(loopback.LoopbackClient, "send_datagram", lambda self, data: None)
 
@@ -54,5 +79,5 @@ def test_field_stays_within_its_bytes_and_memory():
 
     assert figures.keys() >= {"peer", "workload", "replicate_ms", "replicate_p99_ms"}
     assert 115 < figures["entities_in_view"] < 130
-    assert figures["bytes_per_client"] <= 500
+    assert figures["bytes_per_client"] <= 200
     assert figures["peak_memory_mb"] < 300

@@ -20,7 +20,7 @@ def test_an_entity_at_the_edge_of_the_view_does_not_flicker():
         converge(sim, ada)
         return ada.map.get(wolf.id) is not None
 
-    story = [is_seen_at(beyond) for beyond in (0.5, -0.5, 0.5, 10, 0.5)]
+    story = [is_seen_at(beyond) for beyond in (1.5, -0.5, 1.5, 10, 1.5)]
     assert story == [False, True, True, False, False]
 
 

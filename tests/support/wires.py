@@ -88,7 +88,9 @@ def ready(visit):
 def kinds_of(stream):
     """The names of the messages in these pieces of a stream."""
     data = b"".join(stream)
-    return [type(one).__name__ for one in messages.MessageReader(len(data)).read(data)]
+    reader = messages.MessageReader(len(data))
+    reader._tick = 0  # as if a map had been entered, so that frames may come
+    return [type(one).__name__ for one in reader.read(data)]
 
 
 def declarations(text):

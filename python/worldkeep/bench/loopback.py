@@ -1,6 +1,7 @@
-"""Clients in memory that lose nothing and answer a fixed number of ticks late."""
+"""Clients in memory that answer a fixed number of ticks late."""
 
 import hashlib
+import random
 from collections import deque
 
 from worldkeep._core import Acknowledger
@@ -29,6 +30,12 @@ class LoopbackClient:
     def __init__(self, server: Server, name: str, *, decodes: bool, lateness: int) -> None:
         self.name = name
         self.bytes_received = self.largest_datagram = 0
+        self.missed_some = False  # of the last tick's messages
+        self.loss = 0.0  # of packets, each way
+        self.digest: hashlib.blake2b | None = None  # of all that it is sent
+        self._random = random.Random(name)
+        self._lateness = lateness
+        self._stalled = 0  # ticks until what the stream has lost is sent again
         self._server = server
         self._decodes = decodes
         self._is_done = False
@@ -44,9 +51,14 @@ class LoopbackClient:
         self._session.stream_received(hello.encode())
 
     def send_stream(self, data: bytes) -> None:
+        self._count(data)
+        if not self._stalled and self._is_lost():
+            self._stalled = self._lateness + 1
         self._stream.append(data)
 
     def send_datagram(self, data: bytes) -> None:
+        self._count(data)
+        self.largest_datagram = max(self.largest_datagram, len(data))
         self._datagrams.append(data)
 
     def close(self, reason: str) -> None:
@@ -58,8 +70,7 @@ class LoopbackClient:
 
     def update(self) -> None:
         """Once after each tick."""
-        for data in self._stream:
-            self.bytes_received += len(data)
+        for data in self._arrivals():
             for message in self._reader.read(data):
                 if isinstance(message, Prepare):
                     self._session.stream_received(Ready(message.visit).encode())
@@ -69,20 +80,20 @@ class LoopbackClient:
                     self._enter(message)
                 elif isinstance(message, Frame):
                     self._take_frame(message)
-        for data in self._datagrams:
-            self.bytes_received += len(data)
-            self.largest_datagram = max(self.largest_datagram, len(data))
+        arrived = [data for data in self._datagrams if not self._is_lost()]
+        self.missed_some = bool(self._stream) or len(arrived) < len(self._datagrams)
+        for data in arrived:
             if self._mirror:
                 self._mirror._replica.apply_datagram(data)
             elif self._acknowledger:
                 self._acknowledger.saw_datagram(data)
-        self._stream.clear()
         self._datagrams.clear()
 
         reporter = self._mirror._replica if self._mirror else self._acknowledger
         self._reports.append(reporter.take_reports() if reporter else [])
         for report in self._reports.popleft():
-            self._session.datagram_received(report)
+            if not self._is_lost():
+                self._session.datagram_received(report)
 
     def entities_in_view(self) -> int:
         """Those with a position."""
@@ -100,6 +111,21 @@ class LoopbackClient:
             return "it decodes nothing"
         player = self._server._lobby.players[self._session.key]
         return player.map._replicator.audit(self._session.key, self._mirror._replica)
+
+    def _count(self, data: bytes) -> None:
+        self.bytes_received += len(data)
+        if self.digest is not None:
+            self.digest.update(data)
+
+    def _is_lost(self) -> bool:
+        return self.loss > 0 and self._random.random() < self.loss
+
+    def _arrivals(self) -> list[bytes]:
+        if self._stalled:
+            self._stalled -= 1
+            return []
+        arrived, self._stream = self._stream, []
+        return arrived
 
     def _confirm_offers(self) -> None:
         """With the server's own hashes, so that no client's generator is in the measurement."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,16 @@ class Workload:
     others: int
     moving: bool = True
     weaving: bool = False
+    roster: bool = True
+
+    def times(self, scale: float) -> "Workload":
+        """So many times the world, at the same density."""
+        return replace(
+            self,
+            side=self.side * math.sqrt(scale),
+            clients=max(1, round(self.clients * scale)),
+            others=round(self.others * scale),
+        )
 
 
 WORKLOADS = {
@@ -78,7 +88,11 @@ class Scenario:
         self._ticks = 0
 
         game = self.game = wk.Game(
-            "bench", tick_rate=TICK_RATE, view_radius=128.0, bytes_per_second=None
+            "bench",
+            tick_rate=TICK_RATE,
+            view_radius=128.0,
+            bytes_per_second=None,
+            roster=workload.roster,
         )
         for component in (Attributes, Traits, Action):
             game.component(component)

@@ -31,13 +31,28 @@ def _replication(
             "and disturbs the timings and the memory figure.",
         ),
     ] = False,
+    loss: Annotated[
+        float, typer.Option(min=0, max=0.5, help="The share of packets lost, each way.")
+    ] = 0.0,
+    threads: Annotated[int, typer.Option(min=1, max=64, help="How many threads encode.")] = 1,
+    scale: Annotated[
+        float, typer.Option(min=0.01, max=100, help="So many times the world, as dense.")
+    ] = 1.0,
+    roster: Annotated[bool, typer.Option(help="Send everybody every player's state.")] = True,
+    digest: Annotated[
+        bool, typer.Option("--digest", help="Also print a hash of all that was sent.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     name = str(context.info_name)
+    conditions = replication.Conditions(loss, threads, scale, roster, digest)
     with _running(name, replication.WARM_UP_TICKS + ticks) as advance:
-        figures = replication.measure(name, ticks, check, advance)
+        figures = replication.measure(name, ticks, check, advance, conditions)
     if check:
-        print("The check passed: every client matched the server on every tick.", file=sys.stderr)
+        print(
+            "The check passed: every client matched the server on every tick that reached it.",
+            file=sys.stderr,
+        )
     _report(figures, as_json)
 
 

@@ -22,6 +22,7 @@ class Settings:
     admin_secret: str | None = field(repr=False)
     save: str | None
     seed: int | None
+    threads: int
     log_level: LogLevel
     trace: bool
     status_every: float
@@ -67,6 +68,7 @@ def listening(game: wk.Game, settings: Settings) -> Iterator[tuple[wk.Server, Wh
             seed=settings.seed,
             password=settings.password,
             admin_secret=settings.admin_secret,
+            threads=settings.threads,
             save=settings.save,
         )
     try:

@@ -50,6 +50,9 @@ def serve(
     seed: Annotated[
         int | None, typer.Option(help="Decides a new world and map.rng. A save keeps its own.")
     ] = None,
+    threads: Annotated[
+        int, typer.Option(min=1, max=64, help="How many threads encode for clients.")
+    ] = 1,
     trace: Annotated[
         bool, typer.Option("--trace", help="Print each lifecycle step as it happens.")
     ] = False,
@@ -99,6 +102,7 @@ def serve(
         admin_secret=admin_secret,
         save=save,
         seed=seed,
+        threads=threads,
         log_level=log_level,
         trace=trace,
         status_every=status_every,

@@ -45,6 +45,7 @@ class Game(Places):
     loading and unloading cells once that has taken `streaming_budget` seconds, generators aside.
     The server remembers `lag_compensation` seconds of positions, to tell what a player saw.
     A player whose connection drops stays for `reconnect_grace` seconds, while their client redials.
+    With a `roster`, everybody on a map is sent every player's state; without, only their own.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Game(Places):
         streaming_budget: float = 0.0025,
         lag_compensation: float = 0.5,
         reconnect_grace: float = 30.0,
+        roster: bool = True,
     ) -> None:
         super().__init__()
         self.name = check_name("a game", name)
@@ -80,6 +82,7 @@ class Game(Places):
         self.load_timeout = require_seconds(load_timeout, "load_timeout")
         self.reconnect_grace = require_seconds(reconnect_grace, "reconnect_grace")
         self.client_profiles = client_profiles
+        self.roster = roster
         self.streaming_budget = require_seconds(streaming_budget, "streaming_budget")
 
         self._components: dict[str, type[Component]] = {}

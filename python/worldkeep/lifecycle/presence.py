@@ -245,7 +245,11 @@ class Presence:
         world.add(controller.id, Opened._of([()]), home)
         self._realm.trace(map, "controller", player.name)
         info = PlayerInfo._of([player.name, avatar.id if avatar else 0])
-        world.add(state.id, info, Owner._of([controller.id]), AlwaysRelevant._of([]), home)
+        world.add(state.id, info, Owner._of([controller.id]), home)
+        if self._realm.game.roster:
+            world.add(state.id, AlwaysRelevant._of([]))
+        else:
+            world.remove(state.id, AlwaysRelevant)  # which a save may have brought
         map._players[controller.id] = player
         self._realm.trace(map, "player state", player.name)
         if avatar is not None:
@@ -267,6 +271,7 @@ class Presence:
         replicator.set_eye(key, *eye)
         replicator.set_avatar(key, avatar.id if avatar else 0)
         replicator.set_watched(key, map.state.id, True)
+        replicator.set_watched(key, player.state.id, True)
         player._portals = None
 
     def _let_in(self, player: Player) -> None:
