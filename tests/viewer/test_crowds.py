@@ -119,6 +119,29 @@ def test_the_nearer_miniature_covers_the_farther(open_rig):
         assert len(where(rig.picture(), front)) > 80 > 20 > len(where(rig.picture(), back))
 
 
+@pytest.mark.parametrize("scale", [FARTHEST, 9.37, 13.9])
+def test_from_afar_the_window_shows_what_blending_over_the_terrain_would(rig, monkeypatch, scale):
+    from pyglet import gl
+
+    rig.viewer.close()
+    rig.viewer = Viewer(rig.client, size=(1000, 700))
+    rig.viewer._stage._camera.scale = scale
+    rig.avatar.teleport(61.3, -70.9)
+    for x in range(-40, 41):  # some stand on the avatar's shadow
+        rig.player.map.spawn(wk.Position(61.3 + x / 2, -71.2), Health())
+    rig.settle()
+    renderer, shown = rig.viewer._stage.renderer, np.empty((700, 1000, 4), np.uint8)
+
+    rig.frame(0)
+    renderer.draw()
+    gl.glReadPixels(0, 0, 1000, 700, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, shown.ctypes.data)
+    assert renderer._sprites.walls[0].over
+    monkeypatch.setattr(renderer, "_paint_terrain", lambda sheet: False)
+    rig.frame(0)
+
+    assert abs(shown.astype(int) - renderer.pixels())[..., :3].max() <= 2
+
+
 @pytest.mark.parametrize("size", [(1, 1), (2, 4000), (4000, 2), (450, 350)])
 def test_miniatures_are_drawn_in_a_window_of_any_shape(rig, size):
     def picture():

@@ -1,9 +1,10 @@
 """The endless ground, as one triangle that covers the window."""
 
 import math
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 from pyglet.image import Texture
@@ -71,21 +72,27 @@ class Ground:
             gl.glDisable(gl.GL_BLEND)
             with capture(side, side) as pixels:
                 self._shade(whole, terrain)
-            self._baked = {terrain: Sheet(pixels.take([2, 1, 0, 3], 2).view(np.uint32)[..., 0])}
+            pixels[..., 3] = 0  # which tells it from what is put on top of a painted copy
+            rows = pixels[::-1].take([2, 1, 0, 3], 2).view(np.uint32)[..., 0]
+            self._baked = {terrain: Sheet(rows, upside_down=True)}
 
     def draw(self, camera: Camera, terrain: Terrain, window: tuple[int, int]) -> None:
         if camera.scale >= FAR or terrain not in self._baked:
             self._shade(camera, terrain)
             return
-        scale = camera.scale * window[0] / camera.width
-        side, edges = meadow.METRES * scale, []
-        for at, shift, length in zip((camera.x, camera.y), terrain.shift, window, strict=True):
-            first = (length / 2 - (at + shift) % meadow.METRES * scale) % side - side
-            count = math.ceil((length - first) / side)
-            edges.append([round(first + repeat * side) for repeat in range(count + 1)])
-        for left, right in pairwise(edges[0]):
-            for bottom, top in pairwise(edges[1]):
-                self._sheets.draw(self._baked[terrain], (left, bottom, right, top), window)
+        for bounds in _repeats(camera, terrain, window):
+            self._sheets.copy(self._baked[terrain], bounds, window)
+
+    def paint(self, camera: Camera, terrain: Terrain, canvas: NDArray[np.uint32]) -> bool:
+        """The same into an array like the window, top row first. False if only the GPU can."""
+        baked, (height, width) = self._baked.get(terrain), canvas.shape
+        if camera.scale >= FAR or baked is None or len(baked.pixels) == _MOST_BAKED:
+            return False
+        for left, bottom, right, top in _repeats(camera, terrain, (width, height)):
+            part = canvas[::-1][max(0, bottom) : max(0, top), max(0, left) : max(0, right)]
+            source = baked.pixels[::-1][max(0, -bottom) :, max(0, -left) :]
+            part[:] = source[: part.shape[0], : part.shape[1]]
+        return True
 
     def _shade(self, camera: Camera, terrain: Terrain) -> None:
         program = self._program_for(terrain.stone)
@@ -118,3 +125,22 @@ class Ground:
             shaders = Shader(_VERTEX, "vertex"), Shader(fragment, "fragment")
             self._programs[stone] = ShaderProgram(*shaders)
         return self._programs[stone]
+
+
+def _repeats(
+    camera: Camera, terrain: Terrain, window: tuple[int, int]
+) -> list[tuple[int, int, int, int]]:
+    """The bounds of each repeat of the pattern, in the window's own pixels."""
+    scale = camera.scale * window[0] / camera.width
+    side, edges = meadow.METRES * scale, []
+    for at, shift, length in zip((camera.x, camera.y), terrain.shift, window, strict=True):
+        first = (length / 2 - (at + shift) % meadow.METRES * scale) % side - side
+        count = math.ceil((length - first) / side)
+        places = (round(first + repeat * side) for repeat in range(count + 1))
+        # Rounding must not make a repeat wider than its picture.
+        edges.append(list(accumulate(places, lambda low, high: min(high, low + math.ceil(side)))))
+    return [
+        (left, bottom, right, top)
+        for left, right in pairwise(edges[0])
+        for bottom, top in pairwise(edges[1])
+    ]

@@ -10,6 +10,7 @@ from pyglet.window import BaseWindow
 from worldkeep_viewer import png
 from worldkeep_viewer.art.colours import channels
 from worldkeep_viewer.art.paint import PIXELS_PER_METRE
+from worldkeep_viewer.art.shapes import Bounds
 from worldkeep_viewer.art.terrain import Terrain, terrain_of
 from worldkeep_viewer.gpu.atlas import FILL, Atlas
 from worldkeep_viewer.gpu.ground import Ground
@@ -99,7 +100,7 @@ class Renderer:
         self._layout.bind()
         self._ground.prepare(camera, terrain, self._pixel_size())
         self._layout.unbind()
-        self._sprites = Sprites(self._atlas, self._lettering, density)
+        self._sprites = Sprites(self._atlas, self._lettering, density, self._paint_terrain)
         return self._sprites
 
     def draw(self) -> None:
@@ -111,7 +112,11 @@ class Renderer:
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
 
         gl.glDisable(gl.GL_BLEND)
-        if not self._sprites.hide_the_terrain:
+        lowest = self._sprites.walls[0] if self._sprites.walls else None
+        if lowest and lowest.over and isinstance(lowest.face, Sheet):
+            height, width = lowest.face.pixels.shape
+            self._sheets.copy(lowest.face, (0, 0, width, height), self._pixel_size())
+        elif not self._sprites.hide_the_terrain:
             self._ground.draw(self._camera, self._terrain, self._pixel_size())
 
         gl.glEnable(gl.GL_BLEND)
@@ -137,6 +142,7 @@ class Renderer:
         """Draws the frame again, aside: a window that is hidden or covered may hold no pixels."""
         with capture(*self._pixel_size()) as pixels:
             self.draw()
+        pixels[..., 3] = 255
         return pixels
 
     def png(self) -> bytes:
@@ -152,6 +158,10 @@ class Renderer:
         self._ground.delete()
         self._sheets.delete()
         self._atlas.texture.delete()
+
+    def _paint_terrain(self, sheet: Sheet) -> bool:
+        fits = sheet.upside_down and sheet.pixels.shape[::-1] == self._pixel_size()
+        return fits and self._ground.paint(self._camera, self._terrain, sheet.pixels)
 
     def _draw_tiles(self, rows: NDArray[np.float32]) -> None:
         """Plain boxes cover most of the window, and need neither the atlas nor blending."""
@@ -178,12 +188,16 @@ class Renderer:
     def _draw_wall(self, wall: Wall, density: float) -> None:
         left, bottom, right, top = (round(edge * density) for edge in wall.bounds)
         if isinstance(wall.face, Sheet):
+            if wall.over:  # it is there already, but for where sprites have come on top since
+                _cut_to(wall.over, density)
+                gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
             self._sheets.draw(wall.face, (left, bottom, right, top), self._pixel_size())
+            gl.glDisable(gl.GL_SCISSOR_TEST)
+            gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
             gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas.texture.id)
             self._program.use()
             return
-        gl.glEnable(gl.GL_SCISSOR_TEST)
-        gl.glScissor(left, bottom, right - left, top - bottom)
+        _cut_to(wall.bounds, density)
         gl.glClearColor(*channels(wall.face), 1)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glDisable(gl.GL_SCISSOR_TEST)
@@ -191,3 +205,9 @@ class Renderer:
     def _pixel_size(self) -> tuple[int, int]:
         width, height = self._window.get_framebuffer_size()
         return max(1, width), max(1, height)
+
+
+def _cut_to(bounds: Bounds, density: float) -> None:
+    left, bottom, right, top = (round(edge * density) for edge in bounds)
+    gl.glEnable(gl.GL_SCISSOR_TEST)
+    gl.glScissor(left, bottom, right - left, top - bottom)

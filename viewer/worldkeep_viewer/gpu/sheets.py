@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 from pyglet.image import Texture
+from pyglet.image.buffer import Framebuffer
 
 from worldkeep_viewer.art.shapes import Bounds
 
@@ -32,6 +33,7 @@ void main() { colour = texture(sheet, texel); }"""
 class Sheet:
     pixels: NDArray[np.uint32]  # 0xAARRGGBB with premultiplied alpha, bottom row first
     changed: bool = True
+    upside_down: bool = False  # top row first, as Mesa keeps a window
 
 
 class Sheets:
@@ -39,6 +41,7 @@ class Sheets:
         self._program = ShaderProgram(Shader(_VERTEX, "vertex"), Shader(_FRAGMENT, "fragment"))
         self._textures: dict[Sheet, Texture] = {}
         self._drawn: set[Sheet] = set()
+        self._source = Framebuffer()
 
     def draw(self, sheet: Sheet, bounds: Bounds, window: tuple[int, int]) -> None:
         """`bounds` are in the window's own pixels. Enlarged, a sheet's pixels stay square."""
@@ -54,10 +57,37 @@ class Sheets:
             gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, smoothing)
         us = [(x - left) / (right - left) for x in (x0, x1)]
         vs = [(y - bottom) / (top - bottom) for y in (y0, y1)]
+        vs = [1 - v for v in vs] if sheet.upside_down else vs
         self._program.use()
         self._program["bounds"] = x0 / width, y0 / height, x1 / width, y1 / height
         self._program["source"] = us[0], vs[0], us[1], vs[1]
         gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+
+    def copy(self, sheet: Sheet, bounds: Bounds, window: tuple[int, int]) -> None:
+        """Like `draw` without blending, for a sheet that is upside down.
+
+        If it is at most a pixel too large, it is cut to fit, and Mesa only copies memory.
+        """
+        left, bottom, right, top = (round(edge) for edge in bounds)
+        x0, y0, x1, y1 = max(0, left), max(0, bottom), min(window[0], right), min(window[1], top)
+        if x0 >= x1 or y0 >= y1:
+            return
+        height, width = sheet.pixels.shape
+        if not (0 <= width - (right - left) <= 1 and 0 <= height - (top - bottom) <= 1):
+            self.draw(sheet, bounds, window)
+            return
+        self._bind(sheet)
+        before, base = gl.GLint(), height + bottom
+        gl.glGetIntegerv(gl.GL_READ_FRAMEBUFFER_BINDING, before)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._source.id)
+        slot = gl.GL_READ_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D
+        gl.glFramebufferTexture2D(*slot, self._textures[sheet].id, 0)
+        gl.glBlitFramebuffer(
+            x0 - left, base - y0, x1 - left, base - y1, x0, y0, x1, y1, gl.GL_COLOR_BUFFER_BIT,
+            gl.GL_NEAREST,
+        )  # fmt: skip
+        gl.glFramebufferTexture2D(*slot, 0, 0)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, before.value)
 
     def end_frame(self) -> None:
         for sheet in self._textures.keys() - self._drawn:
@@ -68,6 +98,7 @@ class Sheets:
         self._drawn = set()
         self.end_frame()
         self._program.delete()
+        self._source.delete()
 
     def _bind(self, sheet: Sheet) -> None:
         pixels, (height, width) = sheet.pixels, sheet.pixels.shape

@@ -27,16 +27,25 @@ class Wall(NamedTuple):
     after: int  # so many sprites
     bounds: Bounds
     face: int | Sheet
+    # For a sheet with the terrain painted in: around the sprites that belong between the two.
+    over: Bounds | None = None
 
 
 class Sprites:
-    def __init__(self, atlas: Atlas, lettering: Lettering, density: float = 1.0) -> None:
+    def __init__(
+        self,
+        atlas: Atlas,
+        lettering: Lettering,
+        density: float = 1.0,
+        paint_terrain: Callable[[Sheet], bool] = lambda sheet: False,
+    ) -> None:
         self.atlas = atlas
         self.density = density  # the window's pixels to one of these, or 1 if they are fewer
         self.walls: list[Wall] = []
         self.ground = range(0)  # the sprites that are mottled as the terrain is
         self.hide_the_terrain = False
         self._lettering = lettering
+        self._paint_terrain = paint_terrain
         self._blocks: list[NDArray[Any]] = []
         self._values: list[float] = []
 
@@ -108,6 +117,18 @@ class Sprites:
 
     def sheet(self, sheet: Sheet, bounds: Bounds) -> None:
         self.walls.append(Wall(self._count(), bounds, sheet))
+
+    def overlay(self, sheet: Sheet, bounds: Bounds) -> None:
+        """Wipe a sheet that fills the window, for the caller to put opaque pixels in, and add it.
+
+        If little but the terrain is under it, it starts as that, which saves blending the window.
+        """
+        under = None if self.walls or self.hide_the_terrain else self._extent()
+        is_small = under and (under[2] - under[0]) * (under[3] - under[1]) < sheet.pixels.size / 8
+        if not (is_small and self._paint_terrain(sheet)):
+            sheet.pixels[:], under = 0, None
+        sheet.changed = True
+        self.walls.append(Wall(self._count(), bounds, sheet, under))
 
     @contextmanager
     def as_ground(self, hide_the_terrain: bool) -> Iterator[None]:
@@ -187,6 +208,15 @@ class Sprites:
 
     def _on_a_pixel(self, x: float, y: float) -> tuple[float, float]:
         return round(x * self.density) / self.density, round(y * self.density) / self.density
+
+    def _extent(self) -> Bounds:
+        """Around all the sprites so far, however they are turned."""
+        if not len(rows := self.rows()):
+            return 0, 0, 0, 0
+        corners = abs(self.atlas.table[rows[:, 0].astype(np.intp), :4]).max(axis=1)
+        reach = (corners * np.hypot(rows[:, 4], rows[:, 5]) + 1)[:, None]
+        low, high = (rows[:, 1:3] - reach).min(axis=0), (rows[:, 1:3] + reach).max(axis=0)
+        return float(low[0]), float(low[1]), float(high[0]), float(high[1])
 
     def _count(self) -> int:
         self._end_block()

@@ -54,10 +54,12 @@ def _far_to_near(camera: Camera, scene: Scene) -> Ints:
     is_seen = (actors.form != Form.UNKNOWN) & (abs(actors.x - camera.x) < wide + margin)
     rows = np.flatnonzero(is_seen & (abs(actors.y + actors.z - camera.y) < high + margin))
     # Level ones go by id, so that they do not change places, and one's own is in front.
-    depth = np.rint((camera.y - actors.y[rows]) * 4096).astype(np.int64) << 24
-    depth |= (actors.id[rows] & np.uint64(0x7FFFFF)).astype(np.int64)
-    depth[rows == scene.own_row] |= 1 << 23
-    return rows[np.argsort(depth)]
+    # The row rides in the lowest bits, as sorting numbers is much faster than sorting by them.
+    depth = np.rint((camera.y - actors.y[rows]).clip(-1000, 1000) * 4096).astype(np.int64) << 16
+    depth |= (actors.id[rows] & np.uint64(0x7FFF)).astype(np.int64)
+    depth[rows == scene.own_row] |= 1 << 15
+    ordered: Ints = np.sort(depth << 24 | rows) & 0xFFFFFF
+    return ordered
 
 
 def _draw_shadows(sprites: Sprites, camera: Camera, seen: Actors, is_own: Mask) -> None:

@@ -5,6 +5,7 @@ Software GL takes microseconds for a sprite however small it is, and numpy nanos
 
 import math
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,9 @@ from worldkeep_viewer.scene.actors import Floats, Ints
 from worldkeep_viewer.scene.camera import Camera
 from worldkeep_viewer.scene.gallery import Gallery
 from worldkeep_viewer.scene.ragged import Ragged
+from worldkeep_viewer.scene.stencils import Stencils
 
 LARGEST = 3.0  # metres by which a miniature may reach from its place
-_RUN = 8  # pixels, of which each stamp has a multiple, so that they are copied in rows
-_RUNS_AT_ONCE = 8192  # so many stay in the processor's cache
 _SAMPLES = 4  # along each side of a pixel
 _LEAST_COVER = 0.4
 
@@ -45,6 +45,7 @@ class Miniatures:
         self._numbers: dict[Stamp, int] = {}
         self._stamps: list[Stamp] = []
         self._fitted_to: object = None
+        self._flattened_for: object = None
 
     def number(self, key: Hashable, make: Callable[[], list[Stamp]]) -> int:
         return self.lists.number(key, lambda: [self._stamp(stamp) for stamp in make()])
@@ -60,23 +61,10 @@ class Miniatures:
         reach = margin // 2
         column = np.clip(x + margin, reach, wide - reach - 1).astype(np.intp)
         row = np.clip(y + margin, reach, high - reach - 1).astype(np.intp)
-        owners, layers = self.lists.expand(numbers)
-        stamps = self.lists.rows[layers, 0]
-        for stamp in set(stamps[self._run_lists[stamps] < 0].tolist()):
-            self._cut(stamp, scale)
-        layers, runs = self._offsets.expand(self._run_lists[stamps])
-        places = (row * wide + column)[owners][layers]
-
-        pixels = canvas.reshape(-1)
-        pixels[:] = 0
-        for start in range(0, len(runs), _RUNS_AT_ONCE):
-            some = runs[start : start + _RUNS_AT_ONCE]
-            targets = self._offsets.rows.take(some, axis=0)
-            targets += places[start : start + _RUNS_AT_ONCE, None]
-            # Of several values for one pixel, numpy leaves the last.
-            pixels[targets.ravel()] = self._colours.rows.take(some, axis=0).ravel()
-        self._sheet.changed = True
-        sprites.sheet(self._sheet, (0, 0, width / shrink, height / shrink))
+        if len(missing := self._stencils.missing(numbers)):
+            self._flatten(missing, scale)
+        sprites.overlay(self._sheet, (0, 0, width / shrink, height / shrink))
+        self._stencils.print(canvas.reshape(-1), numbers, (high - 1 - row) * wide + column)
 
     def _stamp(self, stamp: Stamp) -> int:
         number = self._numbers.setdefault(stamp, len(self._stamps))
@@ -89,20 +77,26 @@ class Miniatures:
             self._fitted_to = width, height, scale
             margin = self._margin = 2 * math.ceil(LARGEST * scale + 1)
             self._canvas = np.zeros((height + 2 * margin, width + 2 * margin), np.uint32)
-            self._sheet = Sheet(self._canvas[margin:-margin, margin:-margin])
-            self._offsets, self._colours = Ragged(_RUN, np.intp), Ragged(_RUN, np.uint32)
-            self._run_lists = np.empty(0, np.intp)
-        if missing := len(self._stamps) - len(self._run_lists):
-            self._run_lists = np.append(self._run_lists, np.full(missing, -1))
+            self._sheet = Sheet(self._canvas[margin:-margin, margin:-margin], upside_down=True)
+            self._pixels = Ragged(2, np.intp)  # of each stamp: offsets in the canvas, and colours
+        if self._flattened_for != (self._fitted_to, self.lists.generation):
+            self._flattened_for = self._fitted_to, self.lists.generation
+            self._stencils = Stencils()
 
-    def _cut(self, number: int, scale: float) -> None:
+    def _flatten(self, numbers: Ints, scale: float) -> None:
+        """Lay the stamps of each of these over each other."""
+        owners, layers = self.lists.expand(numbers)
+        stamps, which = np.unique(self.lists.rows[layers, 0], return_inverse=True)
+        cut = [self._pixels.number(one, partial(self._cut, one, scale)) for one in stamps.tolist()]
+        layers, rows = self._pixels.expand(np.array(cut, np.intp)[which])
+        offsets, colours = self._pixels.rows[rows].T
+        self._stencils.add(numbers, owners[layers], offsets, colours.astype(np.uint32))
+
+    def _cut(self, number: int, scale: float) -> Ints:
         stamp = self._stamps[number]
         x, y, colours = _pixels_of(self._gallery.picture(stamp.art), stamp, scale)
-        inside = np.flatnonzero(np.maximum(abs(x), abs(y)) < self._margin // 2)
-        padded = np.resize(inside, -(-len(inside) // _RUN) * _RUN)
-        self._colours.number(number, lambda: colours[padded])
-        offsets = (y * self._canvas.shape[1] + x)[padded]
-        self._run_lists[number] = self._offsets.number(number, lambda: offsets)
+        inside = np.maximum(abs(x), abs(y)) < self._margin // 2
+        return np.column_stack([x - y * self._canvas.shape[1], colours])[inside]
 
 
 def _pixels_of(

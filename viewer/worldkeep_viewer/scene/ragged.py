@@ -17,6 +17,7 @@ class Ragged:
         self._edges = np.zeros(64, np.intp)  # list n is from edge n to edge n + 1
         self._numbers: dict[Hashable, int] = {}
         self._kept = 0
+        self.generation = 0  # counts the renumberings
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -26,8 +27,8 @@ class Ragged:
         if number is None:
             rows, number = np.reshape(make(), (-1, self.rows.shape[1])), len(self)
             start = int(self._edges[number])
-            self.rows = _at_least(self.rows, start + len(rows))
-            self._edges = _at_least(self._edges, number + 2)
+            self.rows = at_least(self.rows, start + len(rows))
+            self._edges = at_least(self._edges, number + 2)
             self.rows[start : start + len(rows)] = rows
             self._edges[number + 1] = start + len(rows)
             self._numbers[key] = number
@@ -49,7 +50,8 @@ class Ragged:
         self._edges = np.append(0, np.cumsum(np.diff(self._edges)[kept]))
         self._numbers = {keys[old]: new for new, old in enumerate(kept.tolist())}
         self.rows, self._kept = rows, len(kept)
+        self.generation += 1
 
 
-def _at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
+def at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
     return array if length <= len(array) else np.resize(array, (2 * length, *array.shape[1:]))
