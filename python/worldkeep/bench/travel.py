@@ -10,7 +10,7 @@ from worldkeep.bench.figures import CheckFailed, heap_in_use_mb, peak_memory_mb,
 from worldkeep.bench.loopback import LoopbackClient
 
 PLAYERS, ITEMS = 100, 50
-WARM_UP_ROUNDS = 10
+WARM_UP_ROUNDS = 40  # until the server's history of recent ticks is full
 
 
 class Rank(wk.Component):
