@@ -87,6 +87,11 @@ class FrameCache final : World::Observer {
   std::vector<uint64_t> reshown;  // showings whose presence changed in this tick
 
  private:
+  struct Marked {
+    Index entity;
+    ComponentId component;
+    Values values;
+  };
   struct Written {
     UnitId unit;
     ComponentId component;
@@ -97,6 +102,7 @@ class FrameCache final : World::Observer {
   void restructured(Index entity) override;
   void destroying(Index entity) override;
 
+  void follow_marked(History& history);
   void note_written(Index entity, ComponentId component, const Values& values);
   void stop_the_unwritten();
   void gather_written();
@@ -127,6 +133,7 @@ class FrameCache final : World::Observer {
   std::vector<UnitId> free_units_[2];
   std::vector<bool> block_is_cold_;
   std::vector<UnitId> stale_, dying_;
+  std::vector<Marked> marked_;
   std::vector<Written> written_;
   Bits coasting_, followed_;  // by unit; the second in this tick
   std::unordered_map<EntityId, std::vector<Grant>> grants_;

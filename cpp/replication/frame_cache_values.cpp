@@ -7,27 +7,55 @@ namespace wk {
 constexpr Tick kQuickSuccession = 4;  // ticks from one change to the next
 
 void FrameCache::refresh(History& history) {
+  seats.prefetch();
   restate_stale();
   history.begin_tick();
   written_.clear();
+  marked_.clear();
   world_.take_marks([&](Index entity, ComponentId component, const Values& values) {
-    const UnitId main = unit_of_[entity];
-    if (component == kPosition) {
-      const Whereabouts at(values);
-      history.moved(entity, at.point, at.z);
-      if (main != kNone && !follow(main, at)) return;
-    }
-    if (component <= kRotation && main != kNone)
-      return written_.push_back({main, component, values});
-    if (component == kJumps) history.note(entity);
-    note_written(entity, component, values);
+    marked_.push_back({entity, component, values});
   });
+  follow_marked(history);
   history.finish_tick();
   stop_the_unwritten();
   gather_written();
   restate_stale();
   std::ranges::fill(followed_.words, 0);
-  drift.conclude(reach.margin);
+  drift.conclude(reach.margin, now_);
+}
+
+// The game's code has just emptied the cache, so this is largely a matter of asking for memory
+// early, here and in gather_written().
+void FrameCache::follow_marked(History& history) {
+  constexpr size_t kAhead = 12;
+  for (size_t at = 0, count = marked_.size(); at < count; ++at) {
+    if (at + 3 * kAhead < count) prefetch(&unit_of_[marked_[at + 3 * kAhead].entity]);
+    if (at + 2 * kAhead < count && marked_[at + 2 * kAhead].component == kPosition) {
+      const Index entity = marked_[at + 2 * kAhead].entity;
+      history.prefetch(entity);
+      if (const UnitId unit = unit_of_[entity]; unit != kNone) {
+        prefetch(&motions[unit]);
+        prefetch(&points[unit]);
+        grid.prefetch_seat(unit);
+      }
+    }
+    if (at + kAhead < count && marked_[at + kAhead].component == kPosition)
+      grid.prefetch_point(unit_of_[marked_[at + kAhead].entity]);
+
+    const auto& [entity, component, values] = marked_[at];
+    const UnitId main = unit_of_[entity];
+    if (component == kPosition) {
+      const Whereabouts place(values);
+      history.moved(entity, place.point, place.z);
+      if (main != kNone && !follow(main, place)) continue;
+    }
+    if (component <= kRotation && main != kNone) {
+      written_.push_back({main, component, values});
+      continue;
+    }
+    if (component == kJumps) history.note(entity);
+    note_written(entity, component, values);
+  }
 }
 
 void FrameCache::note_written(Index entity, ComponentId component, const Values& values) {
@@ -53,8 +81,6 @@ void FrameCache::stop_the_unwritten() {
     });
 }
 
-// The game's code has just emptied the cache, so this is largely a matter of asking for memory
-// early.
 void FrameCache::gather_written() {
   constexpr size_t kAhead = 12;
   uint64_t lanes = 0;
@@ -75,6 +101,9 @@ void FrameCache::gather_written() {
         if (unit.shape->size) prefetch(soon.values.at(0));
       }
     }
+    if (at + kAhead / 2 < count && written_[at + kAhead / 2].component > kRotation)
+      for (const Watcher watcher : units[written_[at + kAhead / 2].unit].watchers)
+        prefetch(seats[watcher.seat].marks + watcher.slot / 64);
     const auto& [unit, component, values] = written_[at];
     lanes |= gather(unit, component, values);
     if (at + 1 == count || written_[at + 1].unit != unit) publish(unit, std::exchange(lanes, 0));

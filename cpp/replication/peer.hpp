@@ -19,7 +19,7 @@ struct alignas(64) Peer {
         inputs(cache.now() - 1, pacing.tick_rate) {}
 
   // What a usual tick reads comes first.
-  static constexpr size_t kHotBytes = 384;
+  static constexpr size_t kHotBytes = 448;
 
   uint32_t key;
   uint16_t visit;

@@ -45,12 +45,12 @@ void Replicator::serve(std::span<const PeerPointer> peers, Worker& worker, Outbo
   outbox.faults.clear();
   worker.findings.seatings = &outbox.seatings;
   for (size_t at = 0; at < peers.size(); ++at) {
-    if (at + 4 < peers.size()) prefetch(peers[at + 4].get(), Peer::kHotBytes);
-    if (at + 2 < peers.size()) {
-      peers[at + 2]->view.prefetch_marks();
-      peers[at + 2]->delivery.prefetch();
+    if (at + 9 < peers.size()) prefetch(peers[at + 9].get(), Peer::kHotBytes);
+    if (at + 6 < peers.size()) {
+      peers[at + 6]->view.prefetch_marks();
+      peers[at + 6]->delivery.prefetch();
     }
-    if (at + 1 < peers.size()) peers[at + 1]->view.prefetch_units();
+    if (at + 3 < peers.size()) peers[at + 3]->view.prefetch_units();
     serve(*peers[at], worker, outbox);
   }
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "util/bits.hpp"
+#include "util/simd.hpp"
 
 namespace wk {
 
@@ -50,6 +51,7 @@ class Seats {
   }
   void give_up(uint32_t seat) { free_.push_back(seat); }
   Seat& operator[](uint32_t seat) { return seats_[seat]; }
+  void prefetch() const { wk::prefetch(seats_.data(), seats_.size() * sizeof(Seat)); }
   Seat* data() { return seats_.data(); }
 
  private:

@@ -100,8 +100,7 @@ void View::settle_doubts(Findings& found) {
 bool View::must_scan() const {
   const double moved = cache_.drift.total() - scanned_drift_ +
                        std::sqrt(double(distance_squared(eye_, scanned_eye_)));
-  return moved > cache_.reach.margin ||
-         (moved > 0 && (cache_.now() + turn_) % cache_.drift.ticks_per_scan() == 0) ||
+  return moved > cache_.reach.margin || (moved > 0 && is_its_turn()) ||
          cache_.grid.is_disturbed_near(eye_, cache_.now());
 }
 

@@ -123,6 +123,7 @@ class View {
   bool has_stated_all(const Showing& showing) const;
   void list_due(Findings& found, Tick confirmed);
   bool look_at(uint32_t slot, Due*& due, Findings& found, Tick confirmed);
+  bool is_its_turn() const { return cache_.drift.is_turn_of(turn_); }
   bool must_scan() const;
   void scan(Findings& found);
   void settle_doubts(Findings& found);
@@ -139,7 +140,7 @@ class View {
   void single_out(uint32_t slot);
   void set_near(uint32_t slot, bool near);
 
-  // A usual tick reads no further than `unsure_`.
+  // A usual tick reads only the first of these two groups.
   FrameCache& cache_;
   const uint32_t turn_, seat_;
   UnitId eye_unit_ = kNone;  // the avatar's

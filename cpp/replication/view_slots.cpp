@@ -8,7 +8,8 @@ void View::prefetch_marks() const {
   const Seat& seat = cache_.seats[seat_];
   for_each_bit(seat.summary, 0, [&](uint32_t word) { prefetch(seat.marks + word); });
   if (eye_unit_ != kNone) prefetch(&cache_.points[eye_unit_]);
-  if (!unsure_.empty()) prefetch(unsure_.data());
+  if (!unsure_.empty()) slot_of_.prefetch(unsure_[0]);
+  if (is_its_turn()) prefetch(near_.data(), near_.size() * sizeof(uint64_t));
 }
 
 void View::prefetch_units() const {
@@ -17,9 +18,20 @@ void View::prefetch_units() const {
     const auto [dirty, special] = seat.marks[word];
     const UnitId* block = &units_[word * 64];
     for (uint32_t first = 0; first < 64; first += 16)
-      prefetch(dirty >> first & 0xffff ? block + first : units_.data());
+      prefetch(dirty >> first & 0xffff ? static_cast<const void*>(block + first) : this);
     if (dirty & special) prefetch(&slots[word * 64 + size_t(std::countr_zero(dirty & special))]);
   });
+  if (!unsure_.empty())
+    if (const uint32_t slot = slot_of(unsure_[0]); slot != kNone) {
+      prefetch(&slots[slot]);
+      prefetch(&units_[slot]);
+      prefetch(&near_[slot / 64]);
+    }
+  if (!is_its_turn()) return;
+  for (size_t word = 0; word < near_.size(); ++word)
+    if (near_[word]) prefetch(&units_[word * 64], 64 * sizeof(UnitId));
+  cache_.grid.prefetch_near(eye_);
+  if (!free_near_.empty()) prefetch(&free_near_.back());
 }
 
 void View::list_due(Findings& found, Tick confirmed) {

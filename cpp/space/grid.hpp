@@ -9,6 +9,7 @@
 #include "space/nearness.hpp"
 #include "util/bits.hpp"
 #include "util/flat_map.hpp"
+#include "util/simd.hpp"
 
 namespace wk {
 
@@ -26,6 +27,20 @@ class Grid {
         return void(square.points[seats_[member].at] = point);
     }
     move(member, point);
+  }
+  // In this order, some time apart.
+  void prefetch_seat(uint32_t member) const {
+    if (member < seats_.size()) prefetch(&seats_[member]);
+  }
+  void prefetch_point(uint32_t member) const {
+    if (member < seats_.size() && seats_[member].square != kNone)
+      prefetch(&squares_[seats_[member].square].points[seats_[member].at]);
+  }
+  void prefetch_near(Point centre) const {
+    for_each_square(centre, [](const Square& square) {
+      prefetch(square.points.data(), std::min<size_t>(square.points.size(), 64) * sizeof(Point));
+      prefetch(square.members.data(), std::min<size_t>(square.members.size(), 64) * 4);
+    });
   }
   void remove(uint32_t member);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "space/space.hpp"
+#include "util/simd.hpp"
 
 namespace wk {
 
@@ -36,6 +37,9 @@ class History final : World::Observer {
     moves_->push_back({stay, entity});
     stay = {to.x, to.y, z, uint32_t(tick_), move, stay.jumps};
   }
+  void prefetch(Index entity) const {
+    if (entity < latest_.size()) wk::prefetch(&latest_[entity]);
+  }
   // Around the calls of moved().
   void begin_tick();
   void finish_tick();
@@ -60,7 +64,7 @@ class History final : World::Observer {
     Stay left;
     Index entity;
   };
-  struct Latest {
+  struct alignas(32) Latest {
     EntityId id = 0;
     Stay stay{};
   };

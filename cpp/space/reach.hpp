@@ -36,22 +36,24 @@ class Drift {
   }
 
   // Once a tick, after the last add().
-  void conclude(double margin) {
+  void conclude(double margin, uint64_t tick) {
     const double step = std::sqrt(double(std::exchange(longest_squared_, 0.0f)));
     total_ += step;
     ticks_per_scan_ = uint32_t(std::clamp(margin / (2 * step + 1e-9), 1.0, 16.0));
+    turn_ = step > 0 ? uint32_t(tick % ticks_per_scan_) : UINT32_MAX;
   }
 
   double total() const { return total_; }
-  // How long a scan lasts at the present speeds. Views take turns by it, to keep ticks even.
-  uint32_t ticks_per_scan() const { return ticks_per_scan_; }
+  // While things move, views take turns to scan before they must, to keep ticks even.
+  bool is_turn_of(uint32_t view) const { return view % ticks_per_scan_ == turn_; }
 
  private:
   static constexpr float kJump = 200;  // centimetres in one tick
 
   float longest_squared_ = 0;
   double total_ = 0;
-  uint32_t ticks_per_scan_ = 1;
+  uint32_t ticks_per_scan_ = 1;  // how long a scan lasts at the present speeds
+  uint32_t turn_ = UINT32_MAX;
 };
 
 }  // namespace wk

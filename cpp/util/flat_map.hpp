@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "util/simd.hpp"
+
 namespace wk {
 
 constexpr uint32_t kNone = UINT32_MAX;
@@ -17,6 +19,8 @@ class FlatMap {
  public:
   // kNone if absent.
   uint32_t find(Key key) const { return entries_[probe(key)].value; }
+
+  void prefetch(Key key) const { wk::prefetch(&entries_[home(key)]); }
 
   void set(Key key, uint32_t value) {
     if (4 * (size_ + 1) > 3 * entries_.size()) grow();

@@ -32,6 +32,7 @@ inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t
 #if defined(__GNUC__)
   for (size_t at = 0; at < bytes; at += 64)
     __builtin_prefetch(static_cast<const char*>(start) + at);
+  asm volatile("");  // or GCC drops calls of a function that does nothing else
 #endif
 }
 
