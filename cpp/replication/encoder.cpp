@@ -16,7 +16,7 @@ void write_worn(Writer& out, const Worn& worn) {
 
 }  // namespace
 
-void Encoder::encode(Peer& peer, const Findings& found, Outbox& outbox) {
+void Encoder::encode(Peer& peer, Findings& found, Outbox& outbox) {
   peer_ = &peer, outbox_ = &outbox;
   operations_.clear();
   calm_entries_.clear();
@@ -25,18 +25,22 @@ void Encoder::encode(Peer& peer, const Findings& found, Outbox& outbox) {
   if (is_told || !found.leaving.empty()) write_urgent(found);
 
   vouches_ = fits(found.due());
-  const bool needs_datagram = (peer.echo_wanted && peer.delivery.credit() > 0) ||
-                              (vouches_ && peer.view.sees_coasting()) ||
-                              peer.delivery.wants_probe(cache_.now());
+  const bool must_answer =
+      (peer.echo_wanted && peer.delivery.credit() > 0) || peer.delivery.wants_probe(cache_.now());
   // A datagram repeats its news until that is acknowledged. Where all is calm, once will do.
-  const bool is_calm =
-      vouches_ && !needs_datagram && !found.is_lively && found.due_count <= kMostCalmEntries;
+  const bool is_calm = vouches_ && !must_answer && !peer.view.sees_coasting() && !found.is_lively &&
+                       found.due_count <= kMostCalmEntries;
   if (is_calm) {
     stream_entries(found.due());
   } else {
+    if (peer.view.take_back_streamed()) {
+      peer.view.list_due(found, peer.delivery.confirmed());
+      vouches_ = fits(found.due());
+    }
     write_entries(vouches_ ? found.due() : choose(found.due()));
   }
   peer.streamed = is_calm && vouches_;
+  if (peer.streamed) peer.view.note_streamed();
 
   if (is_told) write_notices();
   for (uint32_t slot : found.leaving)
@@ -47,7 +51,7 @@ void Encoder::encode(Peer& peer, const Findings& found, Outbox& outbox) {
     operations_.sized(presence);
   });
   if (operations_.size() || calm_entries_.size()) send_frame();
-  if (size_ || needs_datagram) send_datagram(true);
+  if (size_ || must_answer || (vouches_ && peer.view.sees_coasting())) send_datagram(true);
   peer.notes.clear();
   peer.replying = peer.echo_wanted = false;
 }

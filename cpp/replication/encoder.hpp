@@ -26,7 +26,7 @@ class Encoder {
  public:
   explicit Encoder(FrameCache& cache) : cache_(cache) {}
 
-  void encode(Peer& peer, const Findings& found, Outbox& outbox);
+  void encode(Peer& peer, Findings& found, Outbox& outbox);
 
  private:
   // An entry that a snippet does not serve, kept for other clients that are as far behind.

@@ -60,6 +60,7 @@ void FrameCache::finish_tick() {
   for (uint64_t id : std::exchange(reshown, {}))
     if (Showing* found = showing(id)) found->is_news = false;
   notices.clear();
+  has_moved = false;
   ++now_;
 }
 
@@ -141,7 +142,9 @@ UnitId FrameCache::new_unit(Index entity, bool is_cold) {
     points.resize(size, kNowhere);
     snippets.resize(size);
     block_is_cold_.push_back(is_cold);
-    for (size_t back = 1; back <= kUnitsPerBlock; ++back) free.push_back(UnitId(size - back));
+    // Shuffled, because if every second or fourth entity moved, those would share few cache sets.
+    for (size_t at = 0; at < kUnitsPerBlock; ++at)
+      free.push_back(UnitId(size - 1 - (at ^ at >> 2 ^ at >> 4)));
   }
   const UnitId unit = free.back();
   free.pop_back();

@@ -82,6 +82,7 @@ class FrameCache final : World::Observer {
   Seats seats;
   Grid grid;
   Drift drift;
+  bool has_moved = false;  // anything, in this tick
   std::vector<Notice> notices;
   std::vector<UnitId> loud;       // in this tick
   std::vector<uint64_t> reshown;  // showings whose presence changed in this tick

@@ -21,6 +21,8 @@ void FrameCache::refresh(History& history) {
   gather_written();
   restate_stale();
   std::ranges::fill(followed_.words, 0);
+  // The first of them have left the cache again, and views will ask in no order.
+  for (const Written& one : written_) prefetch(&snippets[one.unit]);
   drift.conclude(reach.margin, now_);
 }
 
@@ -103,7 +105,7 @@ void FrameCache::gather_written() {
     }
     if (at + kAhead / 2 < count && written_[at + kAhead / 2].component > kRotation)
       for (const Watcher watcher : units[written_[at + kAhead / 2].unit].watchers)
-        prefetch(seats[watcher.seat].marks + watcher.slot / 64);
+        prefetch(&watcher.block());
     const auto& [unit, component, values] = written_[at];
     lanes |= gather(unit, component, values);
     if (at + 1 == count || written_[at + 1].unit != unit) publish(unit, std::exchange(lanes, 0));
@@ -130,6 +132,7 @@ inline bool FrameCache::follow(UnitId unit, const Whereabouts& at) {
   if (is_news) note_coasting(unit);
   if ((motion.is_special && !is_on_grid(unit, at.point)) || at.point == points[unit])
     return is_news;
+  has_moved = true;
   grid.place(unit, at.point);
   if (drift.add(std::exchange(points[unit], at.point), at.point)) return is_news;
   // Those who hold it hear that it jumped, and those near where it landed look around.
@@ -143,8 +146,7 @@ void FrameCache::note_coasting(UnitId unit) {
   const bool coasts = bool(motions[unit].course);
   if (coasts == is_coasting(unit)) return;
   coasting_.set(unit, coasts);
-  for (const Watcher& watcher : units[unit].watchers)
-    seats[watcher.seat].coasting += coasts ? 1 : -1;
+  for (const Watcher& watcher : units[unit].watchers) seats.of(watcher).coasting += coasts ? 1 : -1;
 }
 
 // A position must have been followed first.
@@ -165,8 +167,7 @@ void FrameCache::publish(UnitId number, uint64_t lanes) {
     const bool is_quick = now_ - snippet.changed <= kQuickSuccession;
     snippet.heat = is_quick ? std::min(uint8_t(snippet.heat + 1), Snippet::kLively) : 0;
     snippet.changed = now_;
-    Seat* all = seats.data();
-    for (const Watcher watcher : unit.watchers) all[watcher.seat].mark(watcher.slot);
+    for (const Watcher watcher : unit.watchers) seats.mark(watcher);
   }
   unit.news = lanes;
   if (unit.restated == now_) return void(snippet.from = now_);

@@ -14,7 +14,7 @@ struct alignas(64) Peer {
        const Pacing& pacing)
       : key(name),
         visit(map_visit),
-        delivery(pacing, cache.now() - 1, cache.arena.small()),
+        delivery(pacing, cache.now() - 1, cache.arena.hot()),
         view(cache, controller, name),
         inputs(cache.now() - 1, pacing.tick_rate) {}
 

@@ -24,7 +24,7 @@ Replicator::Replicator(World& world, double view_radius, int32_t cell_metres, bo
 void Replicator::open(uint32_t key, EntityId controller, uint16_t visit) {
   if (peer_at_.find(key) != kNone) throw std::invalid_argument("that client has a view already");
   peer_at_.set(key, uint32_t(peers_.size()));
-  std::pmr::polymorphic_allocator<> allocator(cache_.arena.small());
+  std::pmr::polymorphic_allocator<> allocator(cache_.arena.hot());
   peers_.emplace_back(allocator.new_object<Peer>(key, controller, visit, cache_, pacing_),
                       ArenaDeleter{allocator.resource()});
   View& view = peers_.back()->view;

@@ -89,7 +89,7 @@ void Replicator::sort_peers() {
 // Reaches those who hold a loud unit, and those who may want it whatever its distance.
 void Replicator::announce(UnitId number) {
   const Unit& unit = cache_.units[number];
-  for (const Watcher& watcher : unit.watchers) cache_.seats[watcher.seat].view->reconsider(number);
+  for (const Watcher& watcher : unit.watchers) cache_.seats.of(watcher).view->reconsider(number);
   if (unit.at_home)
     for (View* view : cache_.showing(unit.origin)->views) view->reconsider(number);
   if (!unit.global) {

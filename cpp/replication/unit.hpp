@@ -12,8 +12,6 @@
 
 namespace wk {
 
-using UnitId = uint32_t;
-
 struct alignas(64) Unit {
   struct Blob {
     std::string bytes;
@@ -63,6 +61,9 @@ struct alignas(64) Unit {
   uint64_t origin = 0;
 
  private:
+  // Makes it five cache lines long. With four, all first lines would crowd a quarter of the cache.
+  [[maybe_unused]] uint8_t padding_[64] = {};
+
   static constexpr size_t kSlack = 8;  // so that lanes can be read and written as whole words
 
   // The ticks run backwards from the bytes, so what changes most lies together.

@@ -9,8 +9,8 @@ View::View(FrameCache& cache, EntityId owner, uint32_t turn)
     : cache_(cache), turn_(turn), seat_(cache.seats.take(this)), controller(owner) {}
 
 View::~View() {
-  for (uint32_t slot = 0; slot < units_.size(); ++slot)
-    if (units_[slot] != kNone) seat({this, slot, units_[slot], false});
+  for_each_slot([this](uint32_t slot, UnitId unit) { seat({this, slot, unit, false}); });
+  for_each_block([this](Block& block) { ArenaDeleter{memory_for(block.is_for_near)}(&block); });
   cache_.seats.give_up(seat_);
   for (const auto& [origin, subscription] : subscriptions_)
     std::erase(cache_.showing(origin)->views, this);
@@ -38,10 +38,11 @@ void View::unsubscribe(uint64_t origin) {
   for (UnitId unit : showing.units) reconsider(unit);
   if (!gone.mapped().cell) return;
   cells_.erase(gone.mapped().cell->key());
-  for (size_t word = 0; word < near_.size(); ++word)
-    for_each_bit(near_[word], word * 64, [this](uint32_t slot) {
-      if (!knows_ground_at(cache_.points[units_[slot]])) reconsider(units_[slot]);
+  for_each_block_in(near_, [this](const Block& block) {
+    for_each_bit(block.near, 0, [&](uint32_t at) {
+      if (!knows_ground_at(cache_.points[block.units[at]])) reconsider(block.units[at]);
     });
+  });
 }
 
 void View::owe(uint64_t origin) {
@@ -62,7 +63,10 @@ bool View::has_stated_all(const Showing& showing) const {
 
 void View::follow_avatar() {
   // Whatever happens to the avatar, other than moving, has it reconsidered.
-  if (!unsure_.empty()) look_again();
+  if (!unsure_.empty())
+    look_again();
+  else if (!cache_.has_moved)
+    return;
   if (eye_unit_ != kNone && cache_.points[eye_unit_] != kNowhere) eye_ = cache_.points[eye_unit_];
 }
 
@@ -112,20 +116,18 @@ void View::scan(Findings& found) {
   uint8_t* scanned_in = found.scanned_in.data();
   const uint8_t scan = found.scan;
   const Point* places = cache_.points.data();
-  const UnitId* units = units_.data();
 
-  for (size_t word = 0; word < near_.size(); ++word) {
-    if (!near_[word]) continue;
+  for_each_block_in(near_, [&](const Block& block) {
     Point points[64];
     std::ranges::fill(points, eye_);
-    for_each_bit(near_[word], word * 64, [&](uint32_t slot) {
-      const UnitId unit = units[slot];
-      points[slot % 64] = places[unit];
+    for_each_bit(block.near, 0, [&](uint32_t at) {
+      const UnitId unit = block.units[at];
+      points[at] = places[unit];
       scanned_in[unit] = scan;
     });
-    for_each_bit(~which_within(points, 64, eye_, cache_.reach.leave_squared), word * 64,
+    for_each_bit(~which_within(points, 64, eye_, cache_.reach.leave_squared), block.number * 64,
                  [&](uint32_t slot) { found.doubtful.push_back(slot); });
-  }
+  });
   cache_.grid.for_each_near(eye_, [&](UnitId unit) {
     if (scanned_in[unit] != scan && slot_of(unit) == kNone && knows_ground_at(places[unit]))
       found.doubtful.push_back(acquire(unit, found));
@@ -133,7 +135,7 @@ void View::scan(Findings& found) {
 }
 
 void View::review(uint32_t slot, Findings& found) {
-  const UnitId number = units_[slot];
+  const UnitId number = unit_in(slot);
   const Unit& unit = cache_.units[number];
   const bool relevant =
       (unit.placed && distance_squared(cache_.points[number], eye_) <= cache_.reach.leave_squared &&
@@ -174,7 +176,7 @@ bool View::is_held(const Unit& unit) const {
 
 size_t View::near_count() const {
   size_t count = 0;
-  for (uint64_t word : near_) count += size_t(std::popcount(word));
+  for_each_block([&](const Block& block) { count += size_t(std::popcount(block.near)); });
   return count;
 }
 

@@ -65,7 +65,10 @@ class View {
   void reconsider(UnitId unit) { unsure_.push_back(unit); }
   // The avatar was replaced.
   void look_again() { eye_unit_ = cache_.unit_of(avatar); }
-  void look_from(Point eye) { eye_ = eye; }
+  void look_from(Point eye) {
+    eye_ = eye;
+    if (eye_unit_ != kNone) reconsider(eye_unit_);
+  }
   // Makes a cell's or a level's differences relevant, and with a `cell`, all that stands in it.
   void subscribe(uint64_t origin, uint64_t ticket, std::optional<Cell> cell);
   void unsubscribe(uint64_t origin);
@@ -86,6 +89,10 @@ class View {
   void survey(Findings& found, Tick confirmed);
   // Instead of survey(), for a view that holds nothing: it only follows its avatar.
   void idle();
+  // survey() leaves out what has been put on the stream, which a datagram must carry once more.
+  void list_due(Findings& found, Tick confirmed);
+  void note_streamed();
+  bool take_back_streamed();
   // What the encoder did with a slot, if not put it in a datagram that counts.
   void note_stated(uint32_t slot);
   void note_deferred(uint32_t slot);
@@ -101,7 +108,7 @@ class View {
   }
   Tick last_deferral() const { return last_deferral_; }
   uint32_t slot_of(UnitId unit) const { return slot_of_.find(unit); }
-  UnitId unit_in(uint32_t slot) const { return units_[slot]; }
+  UnitId unit_in(uint32_t slot) const { return block(slot / 64).units[slot % 64]; }
   bool is_own(const Unit& unit) const;
   bool is_held(const Unit& unit) const;  // in sight by watching or opening
   Point eye() const { return eye_; }
@@ -113,6 +120,9 @@ class View {
   void prefetch_units() const;
 
  private:
+  // The lowest slots are kept for what is found by distance.
+  static constexpr size_t kFirstBlocks = 4;
+
   struct Subscription {
     uint64_t ticket;
     std::optional<Cell> cell;
@@ -121,7 +131,6 @@ class View {
 
   void follow_avatar();
   bool has_stated_all(const Showing& showing) const;
-  void list_due(Findings& found, Tick confirmed);
   bool look_at(uint32_t slot, Due*& due, Findings& found, Tick confirmed);
   bool is_its_turn() const { return cache_.drift.is_turn_of(turn_); }
   bool must_scan() const;
@@ -135,10 +144,22 @@ class View {
   }
   uint32_t acquire(UnitId unit, Findings& found);
   void add_slots(bool near);
+  std::pmr::memory_resource* memory_for(bool near) const {
+    return near ? cache_.arena.hot() : cache_.arena.small();
+  }
   void leave(uint32_t slot, Findings& found);
   void note_diverted(uint32_t slot);
   void single_out(uint32_t slot);
   void set_near(uint32_t slot, bool near);
+  Block& block(size_t number) const {
+    return *(number < kFirstBlocks ? first_blocks_[number] : later_blocks_[number - kFirstBlocks]);
+  }
+  template <class Visit>
+  void for_each_block(Visit&& visit) const;
+  template <class Visit>
+  void for_each_slot(Visit&& visit) const;
+  template <class Visit>
+  void for_each_block_in(uint64_t summary, Visit&& visit) const;
 
   // A usual tick reads only the first of these two groups.
   FrameCache& cache_;
@@ -150,15 +171,14 @@ class View {
   Tick baseline_ = 0;
   Tick shared_from_ = 0;  // until the baseline reaches this, every slot must be looked at
   Tick last_deferral_ = 0;
-  std::pmr::vector<UnitId> units_{cache_.arena.small()};  // by slot
+  uint64_t streamed_ = 0, near_ = 0;  // which blocks may have such slots, as in Seat::summary
+  Block* first_blocks_[kFirstBlocks] = {};
   std::vector<uint64_t> owed_;
   std::pmr::vector<UnitId> unsure_{cache_.arena.small()};
 
-  std::pmr::vector<Marks> marks_{cache_.arena.small()};
-  std::pmr::vector<uint64_t> near_{cache_.arena.small()};  // by slot: found by distance
+  std::vector<Block*> later_blocks_;
   // Those found by distance get blocks of their own, so that what moves has close numbers.
   std::pmr::vector<uint32_t> free_far_{cache_.arena.small()}, free_near_{cache_.arena.small()};
-  std::vector<bool> block_is_near_;
   FlatMap<UnitId> slot_of_;
   std::unordered_map<uint64_t, Subscription> subscriptions_;
   FlatMap<uint64_t> cells_;
@@ -170,6 +190,30 @@ class View {
   std::vector<Slot> slots;
   std::unordered_set<EntityId> watched, opened;
 };
+
+template <class Visit>
+void View::for_each_block_in(uint64_t summary, Visit&& visit) const {
+  for_each_bit(summary, 0, [&](size_t number) {
+    const size_t end = number == 63 ? kFirstBlocks + later_blocks_.size() : number + 1;
+    do visit(block(number));
+    while (++number < end);
+  });
+}
+
+template <class Visit>
+void View::for_each_block(Visit&& visit) const {
+  for (Block* one : first_blocks_)
+    if (one) visit(*one);
+  for (Block* one : later_blocks_) visit(*one);
+}
+
+template <class Visit>
+void View::for_each_slot(Visit&& visit) const {
+  for_each_block([&](const Block& one) {
+    for (uint32_t at = 0; at < 64; ++at)
+      if (one.units[at] != kNone) visit(one.number * 64 + at, one.units[at]);
+  });
+}
 
 template <class Show>
 void View::pay(Show&& show) {

@@ -5,31 +5,31 @@
 namespace wk {
 
 void View::prefetch_marks() const {
-  const Seat& seat = cache_.seats[seat_];
-  for_each_bit(seat.summary, 0, [&](uint32_t word) { prefetch(seat.marks + word); });
-  if (eye_unit_ != kNone) prefetch(&cache_.points[eye_unit_]);
+  const bool scans = is_its_turn();
+  for_each_block_in(scans ? near_ : cache_.seats[seat_].summary,
+                    [&](const Block& block) { prefetch(&block, scans ? sizeof block : 1); });
+  if (cache_.has_moved && eye_unit_ != kNone) prefetch(&cache_.points[eye_unit_]);
   if (!unsure_.empty()) slot_of_.prefetch(unsure_[0]);
-  if (is_its_turn()) prefetch(near_.data(), near_.size() * sizeof(uint64_t));
 }
 
 void View::prefetch_units() const {
-  const Seat& seat = cache_.seats[seat_];
-  for_each_bit(seat.summary, 0, [&](uint32_t word) {
-    const auto [dirty, special] = seat.marks[word];
-    const UnitId* block = &units_[word * 64];
-    for (uint32_t first = 0; first < 64; first += 16)
-      prefetch(dirty >> first & 0xffff ? static_cast<const void*>(block + first) : this);
-    if (dirty & special) prefetch(&slots[word * 64 + size_t(std::countr_zero(dirty & special))]);
+  for_each_block_in(cache_.seats[seat_].summary, [&](const Block& block) {
+    if (!block.dirty) return;
+    const auto first = size_t(std::countr_zero(block.dirty));
+    if (std::has_single_bit(block.dirty))
+      prefetch(&block.units[first]);
+    else
+      prefetch(&block.units[16], 48 * sizeof(UnitId) + 1);
+    if (const uint64_t special = block.dirty & block.special)
+      prefetch(&slots[block.number * 64 + size_t(std::countr_zero(special))]);
   });
   if (!unsure_.empty())
     if (const uint32_t slot = slot_of(unsure_[0]); slot != kNone) {
       prefetch(&slots[slot]);
-      prefetch(&units_[slot]);
-      prefetch(&near_[slot / 64]);
+      prefetch(&block(slot / 64));
+      prefetch(&block(slot / 64).units[slot % 64]);
     }
   if (!is_its_turn()) return;
-  for (size_t word = 0; word < near_.size(); ++word)
-    if (near_[word]) prefetch(&units_[word * 64], 64 * sizeof(UnitId));
   cache_.grid.prefetch_near(eye_);
   if (!free_near_.empty()) prefetch(&free_near_.back());
 }
@@ -37,53 +37,63 @@ void View::prefetch_units() const {
 void View::list_due(Findings& found, Tick confirmed) {
   Seat& seat = cache_.seats[seat_];
   const Snippet* snippets = cache_.snippets.data();
-  const UnitId* units = units_.data();
   const Tick baseline = baseline_;
   const bool is_shared = baseline >= shared_from_;
-  if (found.due_space.size() <= units_.size()) found.due_space.resize(2 * units_.size() + 1);
-  Due* due = found.due_space.data();
-  found.is_lively = false;
   uint64_t summary = 0;
   uint32_t heat = 0;
+  found.due_count = 0;
+  found.is_lively = false;
 
-  const auto list_word = [&](size_t word) {
-    Marks& marks = seat.marks[word];
-    const uint64_t special = is_shared ? marks.special : ~uint64_t(0);
+  for_each_block_in(seat.summary, [&](Block& block) {
+    if (found.due_space.size() < found.due_count + 64)
+      found.due_space.resize(2 * found.due_count + 64);
+    Due* due = &found.due_space[found.due_count];
+    const uint64_t special = is_shared ? block.special : ~uint64_t(0);
     uint64_t still_dirty = 0;
-    for_each_bit(marks.dirty, word * 64, [&](uint32_t slot) {
+    for_each_bit(block.dirty, block.number * 64, [&](uint32_t slot) {
       if (special & bit_of(slot)) [[unlikely]] {
         Due* end = due;
         still_dirty |= look_at(slot, end, found, confirmed) ? bit_of(slot) : 0;
         due = end;
         return;
       }
-      const Snippet& snippet = snippets[units[slot]];
-      const uint64_t is_due = snippet.changed > baseline;
-      *due = {slot, units[slot], baseline};
+      const UnitId unit = block.units[slot % 64];
+      const uint64_t is_due = snippets[unit].changed > baseline;
+      heat |= snippets[unit].heat & -uint32_t(is_due);
+      *due = {slot, unit, baseline};
       due += is_due;
       still_dirty |= is_due << slot % 64;
-      heat |= snippet.heat & -uint32_t(is_due);
     });
-    marks.dirty = still_dirty;
-    summary |= still_dirty ? Seat::summary_bit(word) : 0;
-  };
-  for_each_bit(seat.summary, 0, [&](size_t first) {
-    for (size_t word = first; word < (first == 63 ? marks_.size() : first + 1); ++word)
-      list_word(word);
+    block.dirty = still_dirty;
+    summary |= still_dirty ? Seat::summary_bit(block.number) : 0;
+    found.due_count = size_t(due - found.due_space.data());
   });
   seat.summary = summary;
-  found.due_count = size_t(due - found.due_space.data());
   found.is_lively |= heat >= Snippet::kLively;
+}
+
+void View::note_streamed() {
+  const uint64_t summary = std::exchange(cache_.seats[seat_].summary, 0);
+  for_each_block_in(summary, [](Block& block) { block.streamed |= std::exchange(block.dirty, 0); });
+  streamed_ |= summary;
+}
+
+bool View::take_back_streamed() {
+  if (!streamed_) return false;
+  cache_.seats[seat_].summary |= streamed_;
+  for_each_block_in(std::exchange(streamed_, 0),
+                    [](Block& block) { block.dirty |= std::exchange(block.streamed, 0); });
+  return true;
 }
 
 // Lists it if it is due, and says whether it was.
 bool View::look_at(uint32_t slot, Due*& due, Findings& found, Tick confirmed) {
   const Slot& state = slots[slot];
-  const UnitId unit = units_[slot];
+  const UnitId unit = unit_in(slot);
   const bool is_held_back = state.diverted > confirmed;
   if (unit != kNone && !state.leaving) {
     if (!is_held_back && state.stated <= confirmed && state.excepted < baseline_)
-      marks_[slot / 64].special &= ~bit_of(slot);
+      block(slot / 64).special &= ~bit_of(slot);
     const Snippet& snippet = cache_.snippets[unit];
     if (const Tick own = baseline_of(state); snippet.changed > own) {
       *due++ = {slot, unit, state.stated <= confirmed ? own : 0};
@@ -100,13 +110,12 @@ void View::add_coasting(std::span<const Due> due, Tick confirmed, std::vector<Du
   std::ranges::copy_if(due, std::back_inserter(all),
                        [](const Due& one) { return one.baseline != Due::kHold; });
   if (!sees_coasting()) return;
-  for (uint32_t slot = 0; slot < units_.size(); ++slot) {
-    const UnitId unit = units_[slot];
-    if (unit == kNone || !cache_.is_coasting(unit) || slots[slot].leaving) continue;
+  for_each_slot([&](uint32_t slot, UnitId unit) {
+    if (!cache_.is_coasting(unit) || slots[slot].leaving) return;
     while (!due.empty() && due.front().slot < slot) due = due.subspan(1);
     if (due.empty() || due.front().slot != slot || due.front().baseline == Due::kHold)
       all.push_back({slot, unit, slots[slot].stated <= confirmed ? baseline_of(slots[slot]) : 0});
-  }
+  });
 }
 
 void View::acknowledge_slots(Tick tick, std::span<const uint32_t> carried) {
@@ -134,29 +143,29 @@ void View::note_deferred(uint32_t slot) {
 
 // This tick's frame ends or replaces what the client holds in it.
 void View::note_diverted(uint32_t slot) {
-  if (slots[slot].stated && cache_.motions[units_[slot]].has_coasted)
+  if (slots[slot].stated && cache_.motions[unit_in(slot)].has_coasted)
     slots[slot].diverted = cache_.now();
 }
 
 void View::single_out(uint32_t slot) {
-  marks_[slot / 64].special |= bit_of(slot);
-  cache_.seats[seat_].mark(slot);
+  block(slot / 64).special |= bit_of(slot);
+  cache_.seats.mark({block(slot / 64), slot});
 }
 
 void View::set_near(uint32_t slot, bool near) {
-  uint64_t& word = near_[slot / 64];
+  near_ |= near ? Seat::summary_bit(slot / 64) : 0;
+  uint64_t& word = block(slot / 64).near;
   word = near ? word | bit_of(slot) : word & ~bit_of(slot);
 }
 
 bool View::has_sent(Tick tick) const {
-  for (uint32_t slot = 0; slot < units_.size(); ++slot) {
-    if (units_[slot] == kNone) continue;
+  bool has = owed_.empty();
+  for_each_slot([&](uint32_t slot, UnitId unit) {
     const Slot& state = slots[slot];
-    if (state.stated ? baseline_of(state) < std::min(tick, cache_.changed_at(units_[slot]))
-                     : widen(state.served, tick) <= tick)
-      return false;
-  }
-  return owed_.empty();
+    has &= state.stated ? baseline_of(state) >= std::min(tick, cache_.changed_at(unit))
+                        : widen(state.served, tick) > tick;
+  });
+  return has;
 }
 
 uint32_t View::acquire(UnitId unit, Findings& found) {
@@ -165,7 +174,7 @@ uint32_t View::acquire(UnitId unit, Findings& found) {
   if (free.empty()) add_slots(near);
   const uint32_t slot = free.back();
   free.pop_back();
-  units_[slot] = unit;
+  block(slot / 64).units[slot % 64] = unit;
   slots[slot].served = uint32_t(cache_.now());
   slots[slot].excepted = cache_.now();
   slot_of_.set(unit, slot);
@@ -176,15 +185,20 @@ uint32_t View::acquire(UnitId unit, Findings& found) {
 }
 
 void View::add_slots(bool near) {
-  const size_t size = units_.size() + 64;
-  units_.resize(size, kNone);
-  slots.resize(size);
-  marks_.emplace_back();
-  near_.push_back(0);
-  block_is_near_.push_back(near);
-  cache_.seats[seat_].marks = marks_.data();
-  for (size_t back = 1; back <= 64; ++back)
-    (near ? free_near_ : free_far_).push_back(uint32_t(size - back));
+  Block& fresh = *std::pmr::polymorphic_allocator<>(memory_for(near)).new_object<Block>();
+  std::ranges::fill(fresh.units, kNone);
+  fresh.seat = seat_;
+  fresh.is_for_near = near;
+  fresh.number = uint32_t(std::ranges::find(first_blocks_, nullptr) - first_blocks_);
+  if (near && fresh.number < kFirstBlocks) {
+    first_blocks_[fresh.number] = &fresh;
+  } else {
+    fresh.number = uint32_t(kFirstBlocks + later_blocks_.size());
+    later_blocks_.push_back(&fresh);
+  }
+  const uint32_t end = 64 * (fresh.number + 1);
+  if (slots.size() < end) slots.resize(end);
+  for (uint32_t back = 1; back <= 64; ++back) (near ? free_near_ : free_far_).push_back(end - back);
 }
 
 void View::leave(uint32_t slot, Findings& found) {
@@ -196,11 +210,11 @@ void View::leave(uint32_t slot, Findings& found) {
 
 void View::conclude(const Findings& found) {
   for (uint32_t slot : found.leaving) {
-    const UnitId unit = std::exchange(units_[slot], kNone);
+    const UnitId unit = std::exchange(block(slot / 64).units[slot % 64], kNone);
     found.seatings->push_back({this, slot, unit, false});
     slot_of_.erase(unit);
     slots[slot] = {.diverted = slots[slot].diverted, .watcher = slots[slot].watcher};
-    (block_is_near_[slot / 64] ? free_near_ : free_far_).push_back(slot);
+    (block(slot / 64).is_for_near ? free_near_ : free_far_).push_back(slot);
   }
 }
 
@@ -209,11 +223,11 @@ void View::seat(const Seating& seating) {
   if (cache_.is_coasting(seating.unit)) cache_.seats[seat_].coasting += seating.comes ? 1 : -1;
   if (seating.comes) {
     slots[seating.slot].watcher = uint32_t(watchers.size());
-    return watchers.push_back({seat_, seating.slot});
+    return watchers.push_back({block(seating.slot / 64), seating.slot});
   }
   const uint32_t at = slots[seating.slot].watcher;
   const Watcher last = watchers[at] = watchers.back();
-  cache_.seats[last.seat].view->slots[last.slot].watcher = at;
+  cache_.seats.of(last).view->slots[last.slot()].watcher = at;
   watchers.pop_back();
 }
 

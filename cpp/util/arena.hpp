@@ -13,15 +13,22 @@
 namespace wk {
 
 class HugePages final : public std::pmr::memory_resource {
-  static constexpr size_t kPage = 2 << 20;
+ public:
+  // What it really takes for so many bytes. Small maps are not worth a huge page.
+  static size_t taken_for(size_t bytes) {
+    return bytes < kWorthAPage ? bytes : (bytes + kPage - 1) / kPage * kPage;
+  }
+
+ private:
+  static constexpr size_t kPage = 2 << 20, kWorthAPage = 512 << 10;
 
   static std::align_val_t alignment_for(size_t bytes, size_t asked) {
-    return std::align_val_t(bytes >= kPage ? kPage : asked);
+    return std::align_val_t(bytes < kWorthAPage ? asked : kPage);
   }
   void* do_allocate(size_t bytes, size_t asked) override {
-    void* memory = ::operator new(bytes, alignment_for(bytes, asked));
+    void* memory = ::operator new(taken_for(bytes), alignment_for(bytes, asked));
 #if defined(MADV_HUGEPAGE)
-    if (bytes >= kPage) madvise(memory, bytes / kPage * kPage, MADV_HUGEPAGE);  // only a hint
+    if (bytes >= kWorthAPage) madvise(memory, taken_for(bytes), MADV_HUGEPAGE);  // only a hint
 #endif
     return memory;
   }
@@ -57,12 +64,15 @@ class Arena {
   std::pmr::memory_resource* large() { return &pages_; }
   // For many small pieces, which are reused but not given back.
   std::pmr::memory_resource* small() { return &locked_; }
+  // The same, for those that every tick reads.
+  std::pmr::memory_resource* hot() { return &locked_hot_; }
 
  private:
   HugePages pages_;
-  std::pmr::monotonic_buffer_resource blocks_{&pages_};
+  std::pmr::monotonic_buffer_resource blocks_{&pages_}, hot_blocks_{&pages_};
   std::pmr::unsynchronized_pool_resource pool_{{4096, 1 << 22}, &blocks_};
-  Locked locked_{pool_};
+  std::pmr::unsynchronized_pool_resource hot_pool_{{4096, 1 << 22}, &hot_blocks_};
+  Locked locked_{pool_}, locked_hot_{hot_pool_};
 };
 
 // Destroys what was made with std::pmr::polymorphic_allocator::new_object.
