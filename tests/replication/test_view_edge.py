@@ -22,7 +22,7 @@ def test_all_within_the_radius_is_in_view_on_every_tick(speed):
     ada.move(1, 0)
     sizes = set()
 
-    for _ in range(120):
+    for _ in range(240):
         sim.step()
         sim.assert_converged()
         sizes.add(len(ada.map.query()))
