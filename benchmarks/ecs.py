@@ -102,7 +102,7 @@ def cold_seconds_of(work: Callable[..., object], *arguments: object) -> float:
 def compile_plain_loop() -> Callable[..., None]:
     with tempfile.TemporaryDirectory() as folder:
         library, compiler = Path(folder, "plain.so"), os.environ.get("CXX", "c++")
-        source = ["-I", HERE.parent / "cpp", HERE / "ecs_plain.cpp"]
+        source = ["-I", str(HERE.parent / "cpp"), str(HERE / "ecs_plain.cpp")]
         subprocess.run([compiler, *FLAGS, "-shared", *source, "-o", library], check=True)
         move = ctypes.CDLL(str(library)).move
     move.argtypes, move.restype = [*[ctypes.c_void_p] * 6, ctypes.c_size_t, ctypes.c_double], None
@@ -124,7 +124,9 @@ def new_server(*systems: tuple[type[wk.Component], Callable[..., None]]) -> wk.S
 def require_equal(server: wk.Server, ids: Any, cls: type[wk.Component], **bare: Any) -> None:
     """Both sides must have done the same work, to the bit."""
     for row in range(0, len(ids), max(1, len(ids) // 1000)):
-        held = server.start_map.get(ids[row])[cls]
+        entity = server.start_map.get(ids[row])
+        assert entity is not None
+        held = entity[cls]
         if any(getattr(held, name) != column[row] for name, column in bare.items()):
             sys.exit(f"The server has {held} in row {row}, and the bare arrays differ.")
 

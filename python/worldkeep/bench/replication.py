@@ -81,7 +81,8 @@ def _gather(server: Server, scenario: Scenario, decodes: bool) -> list[LoopbackC
             name = f"client {number}"
             clients.append(LoopbackClient(server, name, decodes=decodes, lateness=_LATENESS))
         while len(server.players) < len(clients):
-            _step(server, clients)
+            _step(server, clients[first:])
+        _step(server, clients)
         for player in server.players[first:]:
             assert player.avatar is not None
             scenario.add_entity(player.avatar)
