@@ -1,12 +1,8 @@
 // Threads that share a numbered list of jobs with their caller.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <cstddef>
+#include <memory>
 
 namespace wk {
 
@@ -15,9 +11,9 @@ class Crew {
   // The caller counts as one of them.
   explicit Crew(size_t size);
   Crew(const Crew&) = delete;
-  ~Crew() { dismiss(); }
+  ~Crew();
 
-  size_t size() const { return helpers_.size() + 1; }
+  size_t size() const { return size_; }
 
   // Calls work(member, job) once for each job, and returns when all are done. The caller is member
   // 0. What a job throws is thrown here.
@@ -34,20 +30,13 @@ class Crew {
     void* closure = nullptr;
     void (*call)(void*, size_t, size_t) = nullptr;
   };
+  class Helpers;
 
   void run(const Task& task);
-  void take_jobs(const Task& task, size_t member);
-  void serve(size_t member);
-  void dismiss();
+  void abandon_if_forked();
 
-  std::mutex mutex_;
-  std::condition_variable called_;
-  Task task_;  // has no jobs while nobody may join in
-  uint64_t round_ = 0;
-  bool dismissed_ = false;
-  std::exception_ptr failure_;
-  std::atomic<size_t> next_job_ = 0, working_ = 0;
-  std::vector<std::thread> helpers_;
+  const size_t size_;
+  std::unique_ptr<Helpers> helpers_;
 };
 
 }  // namespace wk
