@@ -2,15 +2,17 @@
 
 import json
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from worldkeep.bench import feel, hunt, net, replication, save, stream, travel, viewer
+from worldkeep.bench import feel, hunt, net, replication, save, soak, stream, travel, viewer
 from worldkeep.bench.figures import CheckFailed
 from worldkeep.bench.workloads import WORKLOADS
 from worldkeep.cli.failures import Failure
@@ -107,6 +109,18 @@ def _save(
     """A large world is saved while 1% of what is loaded changes each second, beside pickling it."""
     with _running("save", save.STAGES) as advance:
         figures = save.measure(kept, loaded, seconds, advance)
+    _report(figures, as_json)
+
+
+@app.command("soak")
+def _soak(
+    seconds: Annotated[int, typer.Option(min=2, help="How long it runs.")] = 1800,
+    bots: Annotated[int, typer.Option(min=2, max=1000, help="How many play.")] = 100,
+    as_json: AsJson = False,
+) -> None:
+    """Bots roam, travel and trade on a saving server for long. Does its memory stay flat?"""
+    with _running("soak", soak.SAMPLES) as advance, tempfile.TemporaryDirectory() as folder:
+        figures = soak.measure(seconds, bots, Path(folder), advance)
     _report(figures, as_json)
 
 
