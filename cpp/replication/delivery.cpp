@@ -19,7 +19,9 @@ Delivery::Delivery(const Pacing& pacing, Tick opened, std::pmr::memory_resource*
       confirmed_(opened),
       last_frame_(opened),
       stream_moved_at_(opened),
-      datagram_sent_at_(opened) {}
+      datagram_sent_at_(opened),
+      now_(opened),
+      throttle_(std::isinf(pacing.bytes_per_tick) ? nullptr : std::make_unique<Throttle>()) {}
 
 void Delivery::hear(uint32_t newest, uint64_t applied, uint32_t frame) {
   const uint64_t sequence = widen(newest, next_);
@@ -39,6 +41,7 @@ void Delivery::take_frames(View& view, Tick now) {
   auto first_left = frames_.begin();
   for (; first_left != frames_.end() && first_left->tick <= confirmed_; ++first_left) {
     unconfirmed_bytes_ -= first_left->size;
+    if (throttle_) throttle_->saw_frame(first_left->size);
     if (first_left->vouches) view.acknowledge_tick(first_left->tick);
     stream_moved_at_ = now;
   }
@@ -50,7 +53,10 @@ void Delivery::mark_acknowledged() {
   for (; applied; applied &= applied - 1) {
     const uint64_t number = newest - uint64_t(std::countr_zero(applied));
     if (int64_t(number - oldest_) < 0) break;
-    if (!std::exchange(sent(number).acknowledged, true)) asked_at_.reset();
+    if (Sent& record = sent(number); !std::exchange(record.acknowledged, true)) {
+      asked_at_.reset();
+      if (throttle_) throttle_->saw_datagram(record.size, now_ - record.tick);
+    }
     past_acknowledged_ = std::max(past_acknowledged_, number + 1);
   }
 }
@@ -58,6 +64,8 @@ void Delivery::mark_acknowledged() {
 void Delivery::settle_with(View& view, Tick now) {
   take_frames(view, now);
   mark_acknowledged();
+  now_ = now;
+  if (throttle_) throttle_->judge(past_acknowledged_, pacing_.tick_rate, pacing_.bytes_per_tick);
   for (uint64_t first = oldest_, end; first < past_acknowledged_; first = end) {
     const Tick tick = sent(first).tick;
     end = first + sent(first).in_tick;
@@ -80,6 +88,7 @@ void Delivery::settle_with(View& view, Tick now) {
 }
 
 void Delivery::prefetch() const {
+  if (throttle_) wk::prefetch(throttle_.get(), sizeof(Throttle));
   wk::prefetch(frames_.data());
   if (oldest_ == next_) return;
   wk::prefetch(&sent(oldest_));
@@ -104,6 +113,7 @@ void Delivery::next_datagram(Tick now, std::span<const uint32_t> slots) {
 
 void Delivery::sent_datagram(size_t bytes, Tick now) {
   credit_ -= double(bytes);
+  sent(last_sequence()).size = uint16_t(bytes);
   datagram_sent_at_ = now;
   if (!asked_at_) asked_at_ = now;
 }
@@ -117,7 +127,9 @@ void Delivery::sent_frame(size_t bytes, Tick now, bool vouches) {
 }
 
 void Delivery::earn() {
-  credit_ = std::min(credit_ + pacing_.bytes_per_tick, pacing_.bytes_per_tick);
+  double income = pacing_.bytes_per_tick;
+  if (throttle_) income = std::min(income, throttle_->limit());
+  credit_ = std::min(credit_ + income, income);
 }
 
 bool Delivery::wants_probe(Tick now) const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "replication/throttle.hpp"
 #include "replication/view.hpp"
 
 namespace wk {
@@ -62,6 +63,7 @@ class Delivery {
   struct Sent {
     Tick tick = 0;
     uint32_t in_tick = 0;  // on a tick's first datagram: how many it had
+    uint16_t size = 0;
     bool acknowledged = false, taken = false;
     std::vector<uint32_t> slots;
   };
@@ -86,6 +88,8 @@ class Delivery {
   std::pair<uint64_t, uint64_t> heard_;  // a report's newest sequence number, and its bits
   std::optional<Tick> asked_at_;
   double credit_ = 0;
+  Tick now_;
+  std::unique_ptr<Throttle> throttle_;  // unless there is no budget
 };
 
 }  // namespace wk
