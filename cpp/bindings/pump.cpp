@@ -11,6 +11,8 @@ constexpr int kStreamId = 0;
 constexpr size_t kOverheadBytes = 80;
 // qh3 leaves an ACK out of what it sends for a millisecond after a packet has arrived.
 constexpr double kAckDelay = 0.0011;
+// The longest that sending pauses while a client's new address is checked.
+constexpr double kLongestPause = 1.0;
 // Enough to share the cost of a system call, and the first need not wait for the last.
 constexpr size_t kPacketsPerSend = 64;
 
@@ -67,6 +69,7 @@ Pump::Pump(py::list queue, py::list arrived, py::tuple peer, bool is_client,
       queue_(std::move(queue)),
       arrived_(std::move(arrived)),
       first_peer_(py::hash(peer)),
+      heard_from_(peer[py::slice(0, 2, 1)]),
       limits_(limits),
       is_client_(is_client) {}
 
@@ -102,11 +105,29 @@ void Pump::feed(py::handle link, py::handle packet, py::handle sender, double no
     return;
   }
   names().receive_datagram(core, packet, sender, arrival);
+  if (!take_events(link, core)) return;
+  // Only a packet that could be decrypted says where the peer is.
+  if (peer_has_moved_) note_address(sender, now);
   // A client answers an update with a report soon. A second packet is acknowledged at once.
-  if (take_events(link, core) && is_client_ && is_first && !unsent && !open_core.is_none())
+  if (is_client_ && is_first && !unsent && !open_core.is_none())
     due = std::min(was_due, now + limits_.ack_hold);
 } catch (py::error_already_set& error) {
   link.attr("_crashed")(error.value());
+}
+
+void Pump::note_address(py::handle sender, double now) {
+  py::object address = sender[py::slice(0, 2, 1)];
+  if (address.equal(heard_from_)) return;
+  heard_from_ = std::move(address);
+  pause_until_ = now + kLongestPause;
+}
+
+// qh3 sends to the old address until the new one has answered its challenge. It repeats a lost
+// challenge only after a silence, which a packet in every tick would never allow.
+bool Pump::must_pause(double now) const {
+  if (now >= pause_until_ || open_core.is_none()) return false;
+  const py::object path = open_core.attr("active_path");
+  return !heard_from_.equal(path[py::int_(2)][py::slice(0, 2, 1)]);
 }
 
 // Returns whether there was a datagram.
@@ -126,6 +147,8 @@ bool Pump::take_events(py::handle link, py::handle core) {
 
 void Pump::flush(py::handle link, double now) try {
   flushed_at_ = now;
+  const bool pauses = must_pause(now);
+  if (pauses) datagrams_.clear();
   // While datagrams go out and packets come back, those reveal a loss as soon as a timer would.
   const bool is_lively = std::exchange(was_fed_, false) && !datagrams_.empty() && !is_client_;
   if (const py::object core = open_core; !core.is_none() && !is_lively && timer_ <= now) {
@@ -137,14 +160,18 @@ void Pump::flush(py::handle link, double now) try {
     due = link.attr("_flush_unless_open")(now).cast<double>();
     return;
   }
-  hand_over(core, now);
+  if (pauses) {
+    transmit(core, py::float_(now));
+  } else {
+    hand_over(core, now);
+  }
   timer_ = 0;
   if (!is_lively) {
     const py::object timer = names().get_timer(core);
     timer_ = timer.is_none() ? std::numeric_limits<double>::infinity()
                              : timer[py::int_(1)].cast<double>();
   }
-  due = timer_;
+  due = pauses ? std::min(timer_, pause_until_) : timer_;
 } catch (py::error_already_set& error) {
   link.attr("_crashed")(error.value());
 }

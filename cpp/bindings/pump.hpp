@@ -35,15 +35,18 @@ class Pump {
 
  private:
   bool take_events(py::handle link, py::handle core);
+  void note_address(py::handle sender, double now);
+  bool must_pause(double now) const;
   void release_datagrams(py::handle core, double now);
 
   py::list queue_, arrived_;
   py::ssize_t first_peer_;  // its address's hash, which takes no trip to memory to compare
+  py::object heard_from_;   // host and port
   PumpLimits limits_;
   std::string stream_;
   std::vector<py::bytes> datagrams_;
   std::optional<double> full_since_;
-  double timer_ = 0, flushed_at_ = 0, next_ping_ = 0;
+  double timer_ = 0, flushed_at_ = 0, next_ping_ = 0, pause_until_ = 0;
   bool is_client_, was_fed_ = false, peer_has_moved_ = false;
 };
 

@@ -55,6 +55,7 @@ class Relay:
 
     def __init__(self, server, loss=0.0, delay=0.0):
         self.loss, self.delay = loss, delay
+        self.answers_to_drop = 0  # of the server's next packets
         self._random = random.Random(1)
         self._front, self._back = loopback_socket(), loopback_socket()
         self._server, self._client = (server.host, server.port), None
@@ -73,6 +74,9 @@ class Relay:
                     packet, sender = side.recvfrom(2048)
                     if side is self._front:
                         self._client = sender
+                    elif self.answers_to_drop:
+                        self.answers_to_drop -= 1
+                        continue
                     if self._random.random() >= self.loss:
                         due = time.monotonic() + self.delay
                         self._held.append((due, packet, side is self._front))

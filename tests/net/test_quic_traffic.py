@@ -133,6 +133,28 @@ def test_a_link_survives_a_change_of_the_clients_port(rig):
         rig.until(lambda changes=changes: len(client.stream) == 5000 * changes, chatter)
 
 
+def test_a_lost_challenge_to_a_new_address_is_repeated_though_the_server_keeps_sending(rig):
+    listener = rig.listen()
+    relay = rig.add(Relay(listener.address))
+    client, server = rig.join(relay.address)
+
+    def chatter():
+        server.link.send_datagram(b"update")
+        server.link.send_stream(b"frame")
+        client.link.send_datagram(b"input")
+
+    rig.until(lambda: len(client.datagrams) > 50, chatter)
+    relay.change_port()
+    relay.answers_to_drop = 1
+    rig.until(lambda: not relay.answers_to_drop, chatter)
+    heard, streamed, sent = len(client.datagrams), len(client.stream), listener.traffic()
+
+    rig.until(lambda: len(client.datagrams) > heard and len(client.stream) > streamed, chatter)
+
+    # Had it gone on sending to the old address, it would have filled its congestion window.
+    assert listener.traffic()["bytes_down"] - sent["bytes_down"] < 4000
+
+
 def test_ipv6(rig):
     try:
         with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
