@@ -168,3 +168,33 @@ def test_such_a_turn_takes_eight_bytes():
 
     sizes = [turn(heading) for heading in np.linspace(0.1, 6, 40)]
     assert max(sizes[5:]) < 50 * 8 + 20
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_when_a_tick_takes_several_datagrams_each_entity_shows_one_moment_of_its_past(seed):
+    def moment(wolf):
+        return centimetres(wolf), wolf[wk.Velocity].x, wolf[Health].current
+
+    rng = random.Random(seed)
+    game = village(view_radius=500.0, bytes_per_second=None)
+    sim, green = start(game, seed=seed, loss=0.3, latency_ms=40, jitter_ms=100)
+    ada = sim.join("ada")
+    wolves = [green.spawn(wk.Position(n / 9, 0), wk.Velocity(2, 1), Health()) for n in range(500)]
+    moments = {wolf.id: set() for wolf in wolves}
+    before = sim.stats(ada).bytes_down
+
+    for _ in range(50):
+        for wolf in rng.sample(wolves, 50):
+            wolf[wk.Velocity].x, wolf[Health].current = rng.randrange(-3, 4), rng.randrange(4)
+        wolves.pop(rng.randrange(len(wolves))).destroy()
+        sim.step()
+        for wolf in wolves:
+            moments[wolf.id].add(moment(wolf))
+        for seen in ada.map.query(Health):
+            assert seen == ada.avatar or moment(seen) in moments[seen.id]
+
+    assert sim.stats(ada).bytes_down - before > 50 * 3000
+    link = sim.link(ada)
+    link.loss = link.latency_ms = link.jitter_ms = 0
+    sim.wait(1.0)
+    sim.assert_converged()
