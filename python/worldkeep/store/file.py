@@ -7,12 +7,15 @@ import os
 import sqlite3
 import sys
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from worldkeep.store import sql
 from worldkeep.store.base import FORMAT
 from worldkeep.store.faults import RESTORE, Refusal
 
+# SQLite's buffer for a path, less room for "-journal". On Windows the system's limit applies.
+_LONGEST_PATH_BYTES = 512 - 8
 _SMALLEST_DATABASE = 512
 _HEADER_JOURNAL_MODE = slice(18, 20)
 _WAL = b"\2\2"
@@ -22,11 +25,29 @@ def beside(path: Path, suffix: str) -> Path:
     return path.with_name(f"{path.name}-{suffix}")
 
 
+def require_capable_sqlite() -> None:
+    """Python uses whichever SQLite the system has, and runs with far older ones than we do."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            db.execute("SELECT json_extract(value, '$[0]') FROM json_each('[]')")
+        except sqlite3.OperationalError:
+            lack = "was built without JSON functions"
+        else:
+            if hasattr(db, "serialize"):
+                return
+            lack = "lacks `serialize`"
+    raise Refusal(
+        f"this Python's SQLite {sqlite3.sqlite_version} {lack}. Use a Python with SQLite 3.38 or "
+        "newer, such as one from python.org, uv or conda."
+    )
+
+
 def locate(name: str | os.PathLike[str]) -> Path:
     """The real path, so that every name for a save leads to the same lock and log."""
     if "\0" in os.fspath(name):
         raise Refusal("the path holds a NUL character. Choose another.")
     path = Path(os.path.realpath(name))
+    _refuse_long_path(path)
     if not path.parent.is_dir():
         raise Refusal(f"the folder {path.parent} does not exist. Create it, or correct the path.")
     if path.exists() and not path.is_file():
@@ -34,9 +55,15 @@ def locate(name: str | os.PathLike[str]) -> Path:
     return path
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so that of a Windows share goes into the path."""
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text}" if text.startswith("/") else f"file:///{text}"
+
+
 def connect(path: Path, options: str) -> sqlite3.Connection:
     return sqlite3.connect(
-        f"{path.as_uri()}?{options}", uri=True, isolation_level=None, check_same_thread=False
+        f"{uri_of(path)}?{options}", uri=True, isolation_level=None, check_same_thread=False
     )
 
 
@@ -66,6 +93,7 @@ def create(path: Path) -> None:
 def copy(db: sqlite3.Connection, path: Path) -> None:
     _refuse_stray_log(path)
     draft = beside(path, "unfinished")
+    _refuse_long_path(draft)
     with ExitStack() as on_failure:
         try:
             path.touch(exist_ok=False)
@@ -126,6 +154,13 @@ def _log_size(path: Path) -> int | None:
         return beside(path, "wal").stat().st_size
     except FileNotFoundError:
         return None
+
+
+def _refuse_long_path(path: Path) -> None:
+    """SQLite would only say that it is unable to open the file."""
+    excess = len(os.fsencode(path)) - _LONGEST_PATH_BYTES
+    if excess > 0 and sys.platform != "win32":
+        raise Refusal(f"the full path is {excess} bytes too long for SQLite. Choose a shorter one.")
 
 
 def _refuse_stray_log(path: Path) -> None:

@@ -31,6 +31,7 @@ class SqliteStore:
         with explained("open", name), ExitStack() as opened:
             self._path = path = file.locate(name)
             if not read_only:
+                file.require_capable_sqlite()
                 opened.callback(WriterLock(file.beside(path, "lock")).release)
                 if not path.exists():
                     file.create(path)
@@ -221,6 +222,8 @@ def _stage(db: sqlite3.Connection, batch: Batch) -> None:
     try:
         db.execute(sql.STAGE, {"blob": batch.blob, "index": batch.index})
     except (sqlite3.IntegrityError, sqlite3.OperationalError) as error:
+        if code_of(error) not in (sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_ERROR):
+            raise  # a failing disk is an OperationalError too
         raise Refusal(
             f"the batch is malformed ({error}). "
             "List each id once, as [id, home, origin, offset, size] with signed 64-bit ids."
