@@ -70,42 +70,55 @@ def _decoded(path: Path, content: bytes) -> str:
         ) from error
 
 
-def beside(node: Node, key: str) -> Path:
-    """The path that a value names, without a look at the disk."""
-    return node.file.parent / node.text(key).replace("\\", "/")
+def image(node: Node, key: str, reading: Reading) -> Path:
+    """It may be missing, as a server needs none."""
+    written = node.text(key).replace("\\", "/")
+    return _search(node, written, reading) or node.file.parent / written
 
 
 def find(node: Node, key: str, what: str, reading: Reading) -> Path:
-    """The file that a value names, as Windows or macOS would have found it."""
     written = node.text(key).replace("\\", "/")
-    parts = [part for part in written.split("/") if part]
-    if not _ABSOLUTE.match(written):
-        if found := _follow(node.file.parent, parts):
-            return found
-    elif not written.startswith("//") and os.path.isfile(written):  # never ask a network share
-        return Path(written)
-    else:
-        for start in range(max(0, len(parts) - 32), len(parts)):
-            if found := _follow(node.file.parent, parts[start:]):
-                reading.warn(node, f"there is no {written!r} here, so {found} stands in for it.")
-                return found
+    if found := _search(node, written, reading):
+        return found
     raise node.error(
         f"the {what} {written!r} is missing. Put it there, relative to {node.file.parent}, "
         "or correct the path."
     )
 
 
-def _follow(folder: Path, parts: list[str]) -> Path | None:
+def _search(node: Node, written: str, reading: Reading) -> Path | None:
+    """The file of that name, as Windows or macOS would have found it."""
+    parts = [part for part in written.split("/") if part]
+    if not _ABSOLUTE.match(written):
+        return _follow(node.file.parent, parts, reading)
+    if not written.startswith("//") and os.path.isfile(written):  # never ask a network share
+        return Path(written)
+    for start in range(max(0, len(parts) - 32), len(parts)):
+        if found := _follow(node.file.parent, parts[start:], reading):
+            reading.warn(node, f"there is no {written!r} here, so {found} stands in for it.")
+            return found
+    return None
+
+
+def _follow(folder: Path, parts: list[str], reading: Reading) -> Path | None:
     for part in parts:
         if not os.path.exists(folder / part):
-            try:
-                names = os.listdir(folder)
-            except OSError:
-                return None  # no such folder: the caller reports the file as missing
-            wanted = composed(part).casefold()
-            alike = [name for name in names if composed(name).casefold() == wanted]
+            if folder not in reading.listings:
+                reading.listings[folder] = _listing(folder)
+            alike = reading.listings[folder].get(composed(part).casefold(), [])
             if len(alike) != 1:
                 return None
             part = alike[0]
         folder /= part
     return folder if os.path.isfile(folder) else None
+
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return {}  # no such folder, and so no such file
+    listing: dict[str, list[str]] = {}
+    for name in names:
+        listing.setdefault(composed(name).casefold(), []).append(name)
+    return listing

@@ -7,18 +7,19 @@ from worldkeep.levels.limits import MOST_TILESETS
 from worldkeep.levels.model import Tileset, TileType
 from worldkeep.levels.nodes import Node
 from worldkeep.levels.palette import is_named_solid
+from worldkeep.levels.reading import Reading
 
 
 class Atlas:
     """One tileset."""
 
-    def __init__(self, node: Node, index: int) -> None:
+    def __init__(self, node: Node, index: int, reading: Reading) -> None:
         self.index = index
         size = node.integer("tileGridSize", least=1)
         margin, spacing = node.integer("padding", 0, 0), node.integer("spacing", 0, 0)
         fitting = -((2 * margin - node.integer("pxWid", 0)) // (size + spacing))
         columns = node.integer("__cWid", max(fitting, 0), 0)
-        image = files.beside(node, "relPath") if node.text("relPath", "") else None
+        image = files.image(node, "relPath", reading) if node.text("relPath", "") else None
         self.art = Tileset(node.text("identifier"), image, size, size, columns, margin, spacing)
         self._averages = node.child("cachedPixelData").text("averageColors", "")
         self._solid = {
@@ -44,12 +45,14 @@ class Atlas:
 
 
 class Definitions:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, reading: Reading) -> None:
         defs = root.child("defs")
         if len(defs.sequence("tilesets")) > MOST_TILESETS:
             raise defs.error(f"there are more than {MOST_TILESETS:,} tilesets.")
         tilesets = {node.id("uid"): node for node in defs.children("tilesets")}
-        self.atlases = {uid: Atlas(node, n) for n, (uid, node) in enumerate(tilesets.items())}
+        self.atlases = {
+            uid: Atlas(node, n, reading) for n, (uid, node) in enumerate(tilesets.items())
+        }
         self.layers = {node.id("uid"): node for node in defs.children("layers")}
         self.entities = {node.id("uid"): node for node in defs.children("entities")}
         default = root.integer("defaultGridSize", 16, 1)

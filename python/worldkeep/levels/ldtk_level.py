@@ -213,6 +213,11 @@ class LdtkLevel:
                 x, y = (node.child(key).integer(axis) + 0.5 for axis in ("cx", "cy"))
                 return self._frame.point((x * grid + offset[0], y * grid + offset[1]))
         is_text = kind in ("String", "Multilines", "Color") or "Enum." in kind
+        if is_text and isinstance(number := node.values[key], float):
+            raise node.error(
+                f"the text is the number {number}, which is how LDtk saves a text like "
+                f"'{number:g}f'. Spell it another way, such as '{number:g}F'."
+            )
         return node.text(key) if is_text else node.plain(key)
 
 

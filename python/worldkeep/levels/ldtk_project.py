@@ -16,7 +16,7 @@ _GAP = 16  # metres between worlds or depths that had to be moved apart
 
 
 def read_project(root: Node, reading: Reading) -> list[Draft]:
-    definitions = Definitions(root)
+    definitions = Definitions(root, reading)
     worlds = list(root.children("worlds"))
     if root.sequence("levels"):
         worlds.insert(0, root)

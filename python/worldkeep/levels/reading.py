@@ -1,6 +1,7 @@
 """What is shared by all the files of one `read`: warnings, budgets, keys and kinds of tile."""
 
 from collections import Counter
+from pathlib import Path
 
 from worldkeep.levels.limits import MOST_LEVELS, MOST_OBJECTS, MOST_TILES
 from worldkeep.levels.nodes import Node, shown
@@ -18,6 +19,7 @@ class Reading:
     def __init__(self) -> None:
         self.palette = Palette()
         self.warnings: dict[str, None] = {}  # an ordered set
+        self.listings: dict[Path, dict[str, list[str]]] = {}  # a folder's names, by folded name
         self._spent: Counter[str] = Counter()
         self._owners: dict[str, str] = {}
 

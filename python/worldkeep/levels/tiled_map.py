@@ -84,9 +84,9 @@ class TiledMap:
             case "objectgroup":
                 for node in layer.node.children("objects"):
                     lineage = self._library.lineage((node, self._sheets))
-                    self._shapes.append(shape_of(lineage, layer.name, layer.offset))
-                    is_shown = layer.visible and node.flag("visible", True)
-                    self._opacities.append(layer.opacity if is_shown else 0.0)
+                    shape = shape_of(lineage, layer.name, layer.offset)
+                    self._shapes.append(shape)
+                    self._opacities.append(layer.opacity * shape.opacity if layer.visible else 0.0)
             case "imagelayer":
                 self._reading.warn(layer.node, f"the image layer {shown(layer.name)} is left out.")
             case other:

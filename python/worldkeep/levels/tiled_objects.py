@@ -64,6 +64,7 @@ class Shape:
     centre: Point
     size: Point
     rotation: float
+    opacity: float  # 0 if it is hidden
     points: list[Point]
     properties: dict[str, Any]
     tile: tuple[Sheet, int, int] | None  # with its number and flips
@@ -118,6 +119,9 @@ def shape_of(sources: list[Source], layer: str, offset: Point) -> Shape:
     x, y = node.number("x", 0) + offset[0], node.number("y", 0) + offset[1]
     centre, *points = [(x + dx, y + dy) for dx, dy in turned([middle, *points], rotation)]
     name = stating("name")[0].text("name", "")
+    opacity = min(max(stating("opacity")[0].number("opacity", 1), 0.0), 1.0)
+    opacity *= stating("visible")[0].flag("visible", True)
+    size = width, height
     return Shape(
-        node, name, kind, layer, centre, (width, height), rotation, points, properties, drawn
+        node, name, kind, layer, centre, size, rotation, opacity, points, properties, drawn
     )

@@ -50,13 +50,16 @@ class Tile:
 class Sheet:
     """One tileset."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, reading: Reading) -> None:
         self.size = node.integer("tilewidth", 0, 0), node.integer("tileheight", 0, 0)
         alignment = node.text("objectalignment", "unspecified")
         if alignment not in _ANCHORS:
             raise node.wrong("objectalignment", f"one of {', '.join(_ANCHORS)}")
         self.anchor = _ANCHORS[alignment]
+        # Tiled counts tiles and columns in the image, and writes 0 if it could not open that.
         self._count = node.id("tilecount", LARGEST_ID)
+        if not self._count and node.text("image", ""):
+            self._count = LARGEST_ID
         self._tiles: dict[int, Tile] = {}
         images, crops = {}, {}
         for number, tile in _numbered(node, "tiles"):
@@ -67,7 +70,7 @@ class Sheet:
             has_shapes = bool(tile.child("objectgroup").sequence("objects"))
             self._tiles[number] = Tile(size, class_of(tile), has_shapes, properties_of(tile))
             if tile.text("image", ""):
-                images[number] = files.beside(tile, "image")
+                images[number] = files.image(tile, "image", reading)
                 if tile.has("width") or tile.has("imagewidth"):
                     crops[number] = (tile.integer("x", 0), tile.integer("y", 0), *size)
         for number, values in _numbered(node, "tileproperties"):
@@ -82,9 +85,9 @@ class Sheet:
         offset = node.child("tileoffset")
         self.art = Tileset(
             node.text("name", "") or "tileset",
-            files.beside(node, "image") if node.text("image", "") else None,
+            files.image(node, "image", reading) if node.text("image", "") else None,
             *self.size,
-            node.integer("columns", max(fitting, 0)),
+            node.integer("columns", 0) or max(fitting, 0),
             margin,
             spacing,
             (offset.integer("x", 0), offset.integer("y", 0)),
@@ -126,15 +129,15 @@ class Sheets:
 
     def _load(self, entry: Node, loaded: dict[Path, Sheet]) -> Sheet:
         if not entry.has("source"):
-            return Sheet(entry)
+            return Sheet(entry, self._reading)
         if entry.text("source").startswith((":/", "qrc:/")):
-            return Sheet(entry)  # built into Tiled, for its automapping rules
+            return Sheet(entry, self._reading)  # built into Tiled, for its automapping rules
         path = files.find(entry, "source", "tileset", self._reading)
         if path not in loaded:
             root = files.load(path)
             if root.text("type", "tileset") != "tileset" or not root.has("tilewidth"):
                 raise entry.error(f"{path} is not a tileset.")
-            loaded[path] = Sheet(root)
+            loaded[path] = Sheet(root, self._reading)
         return loaded[path]
 
     def locate(self, gid: int, user: Node) -> tuple[Sheet, int]:
