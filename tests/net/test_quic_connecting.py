@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from net.test_quic_rig import Rig, is_empty, loopback_socket
 
+from worldkeep import limits
 from worldkeep.net.address import Address
-from worldkeep.net.quic import limits
 
 
 @pytest.fixture

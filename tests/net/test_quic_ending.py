@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 from net.test_quic_rig import Relay, Rig, is_empty, loopback_socket
 
-from worldkeep.net.quic import limits
+from worldkeep import limits
 
 
 @pytest.fixture

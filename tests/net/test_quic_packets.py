@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 from net.test_quic_rig import HANG, Rig, loopback_socket
 
-from worldkeep import _core
-from worldkeep.net.quic import connector, endpoint, limits, udp, wait_until
+from worldkeep import _core, limits
+from worldkeep.net.quic import connector, endpoint, udp, wait_until
 from worldkeep.net.quic.udp import UdpSocket
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux batches")

@@ -5,7 +5,7 @@ import socket
 import pytest
 from net.test_quic_rig import HANG, Relay, Rig, is_empty
 
-from worldkeep.net.quic import limits
+from worldkeep import limits
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from worldkeep.levels.ground import Block
-from worldkeep.levels.limits import FARTHEST, MOST_TILE_TYPES
 from worldkeep.levels.model import FileLevel, LevelFile, ObjectRef, TileBlock, TileType
 from worldkeep.levels.nodes import Node, composed
 from worldkeep.levels.reading import Reading
+from worldkeep.limits import FARTHEST, MOST_TILE_KINDS
 
 
 @dataclass
@@ -31,8 +31,8 @@ def assemble(root: Node, drafts: list[Draft], reading: Reading) -> LevelFile:
     if not drafts:
         raise root.error("it holds no levels.")
     used = {n for draft in drafts for *_, tiles in draft.blocks for n in np.unique(tiles).tolist()}
-    if len(used - {0}) > MOST_TILE_TYPES:
-        raise root.error(f"it uses more than {MOST_TILE_TYPES:,} kinds of tile. Split the file.")
+    if len(used - {0}) > MOST_TILE_KINDS:
+        raise root.error(f"it uses more than {MOST_TILE_KINDS:,} kinds of tile. Split the file.")
     named = reading.palette.named(used - {0})
     final = np.zeros(max(used, default=0) + 1, np.uint16)
     final[[number for number, _ in named]] = np.arange(1, len(named) + 1)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from worldkeep.errors import LevelFileError
 from worldkeep.levels import tiled_xml
-from worldkeep.levels.limits import LARGEST_FILE
 from worldkeep.levels.nodes import Node, composed, shown
 from worldkeep.levels.reading import Reading
+from worldkeep.limits import LARGEST_FILE
 
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]{0,100}encoding\s*=\s*[\"']([\w.-]{1,40})")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")

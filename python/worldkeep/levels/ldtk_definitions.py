@@ -3,11 +3,11 @@
 import re
 
 from worldkeep.levels import files
-from worldkeep.levels.limits import MOST_TILESETS
 from worldkeep.levels.model import Tileset, TileType
 from worldkeep.levels.nodes import Node
 from worldkeep.levels.palette import is_named_solid
 from worldkeep.levels.reading import Reading
+from worldkeep.limits import MOST_TILESETS
 
 
 class Atlas:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldkeep.errors import LevelFileError
-from worldkeep.levels.limits import DEEPEST_NESTING, FARTHEST
+from worldkeep.limits import DEEPEST_NESTING, FARTHEST
 
 LARGEST_INTEGER = (1 << 63) - 1
 LARGEST_ID = (1 << 32) - 1

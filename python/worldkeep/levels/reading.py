@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from worldkeep.levels.limits import MOST_LEVELS, MOST_OBJECTS, MOST_TILES
 from worldkeep.levels.nodes import Node, shown
 from worldkeep.levels.palette import Palette
+from worldkeep.limits import MOST_LEVELS, MOST_OBJECTS, MOST_TILES
 
 _BUDGETS = {
     "tiles in layers": MOST_TILES,

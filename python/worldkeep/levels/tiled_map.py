@@ -9,7 +9,6 @@ import numpy as np
 from worldkeep.levels.assembly import Draft
 from worldkeep.levels.geometry import Frame, Point, nearest
 from worldkeep.levels.ground import Integers, Role, Stroke, flatten
-from worldkeep.levels.limits import FARTHEST
 from worldkeep.levels.model import ART_TILE, Art, ArtLayer, FileLevel, LevelObject, Sprite
 from worldkeep.levels.nodes import Node, shown
 from worldkeep.levels.palette import is_named_solid, stated_solid
@@ -17,6 +16,7 @@ from worldkeep.levels.tiled_data import tiles_of
 from worldkeep.levels.tiled_objects import Library, Shape, shape_of
 from worldkeep.levels.tiled_properties import prefixed, properties_of
 from worldkeep.levels.tiled_tilesets import ID_BITS, Sheet, flips_of
+from worldkeep.limits import FARTHEST
 
 
 @dataclass(frozen=True)

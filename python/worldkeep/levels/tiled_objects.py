@@ -6,12 +6,12 @@ from typing import Any
 
 from worldkeep.levels import files
 from worldkeep.levels.geometry import Frame, Point, turned, yaw_of
-from worldkeep.levels.limits import DEEPEST_NESTING
 from worldkeep.levels.model import LevelObject
 from worldkeep.levels.nodes import Node
 from worldkeep.levels.reading import Reading
 from worldkeep.levels.tiled_properties import class_of, overlaid, prefixed, properties_of
 from worldkeep.levels.tiled_tilesets import ID_BITS, Sheet, Sheets, flips_of
+from worldkeep.limits import DEEPEST_NESTING
 
 Source = tuple[Node, Sheets]  # an object, and the tilesets that its gid counts in
 

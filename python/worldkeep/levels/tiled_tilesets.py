@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from worldkeep.levels import files
 from worldkeep.levels.ground import Integers
-from worldkeep.levels.limits import MOST_TILESETS
 from worldkeep.levels.model import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Tileset, TileType
 from worldkeep.levels.nodes import LARGEST_ID, Node, shown
 from worldkeep.levels.palette import stated_solid
 from worldkeep.levels.reading import Reading
 from worldkeep.levels.tiled_properties import class_of, old_properties, properties_of
+from worldkeep.limits import MOST_TILESETS
 
 ID_BITS = (1 << 28) - 1  # the rest are flips
 

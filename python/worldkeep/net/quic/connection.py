@@ -9,9 +9,9 @@ from qh3._hazmat import QuicConnectionCore
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
 
+from worldkeep import limits
 from worldkeep.net.keyring import ServerIdentity
 from worldkeep.net.link import Outage, Restart
-from worldkeep.net.quic import limits
 from worldkeep.net.text import printable
 
 SocketAddress = tuple[Any, ...]

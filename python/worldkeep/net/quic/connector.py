@@ -2,10 +2,10 @@
 
 import time
 
+from worldkeep import limits
 from worldkeep.net.address import Address
 from worldkeep.net.keyring import Keyring, KeyringError
 from worldkeep.net.link import Dialer, Outage
-from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import Connection, SocketAddress, client_configuration
 from worldkeep.net.quic.endpoint import Endpoint
 from worldkeep.net.quic.link import QuicLink, State

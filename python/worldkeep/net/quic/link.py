@@ -8,10 +8,10 @@ from typing import Any
 
 from qh3.quic import events
 
+from worldkeep import limits
 from worldkeep._core import Pump
 from worldkeep.net.address import join_host_port
 from worldkeep.net.link import Outage
-from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import Connection, SocketAddress, is_failure
 from worldkeep.net.quic.inbox import Inbox
 from worldkeep.net.quic.udp import UdpSocket

@@ -5,10 +5,10 @@ import math
 import time
 from itertools import islice
 
+from worldkeep import limits
 from worldkeep.net.address import Address
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Acceptor, Outage
-from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import Connection, server_configuration
 from worldkeep.net.quic.endpoint import Endpoint, Origin
 from worldkeep.net.quic.link import QuicLink, State

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
+from worldkeep import limits
 from worldkeep.net.address import join_host_port
-from worldkeep.net.quic import limits
 from worldkeep.net.quic.connection import SocketAddress
 
 if sys.platform == "linux":
