@@ -80,7 +80,6 @@ def measure(
 
         playing = gather(Watchers, WATCHER, FULL_CLIENTS)
         playing += gather(Crowd, "client", clients - FULL_CLIENTS)
-        joining = gather(Crowd, "joiner", joiners)
         _wait_until_in(playing)
         while not _ask([host])[0]["is_populated"]:
             time.sleep(0.1)
@@ -90,7 +89,8 @@ def measure(
             time.sleep(1)
             on_second()
         figures = _steady_figures(clients, *_ask([host, *playing]))
-        if joining:
+        if joiners:
+            joining = gather(Crowd, "joiner", joiners)
             figures |= {"joiners": joiners, **_join_figures(host, playing, joining)}
     return {**figures, "server_on_one_core": bool(own_core)}
 
@@ -112,6 +112,7 @@ def _steady_figures(clients: int, host: Notes, watchers: Notes, *crowds: Notes) 
         "tick_ms": _ms(statistics.fmean(cpu)),
         "tick_p99_ms": _ms(percentile(cpu, 99)),
         "late_ticks_percent": round(100 * counts["late_ticks"] / ticks, 2),
+        "waited_for_core_ms": _ms(counts["waited_ns"] / 1e9 / ticks),
         "phases_ms": {phase: _ms(spent / ticks) for phase, spent in host["phases"].most_common()},
         "stale_ms": _ms(percentile(watchers["ages"], 50)),
         "stale_p99_ms": _ms(percentile(watchers["ages"], 99)),
@@ -127,6 +128,7 @@ def _steady_figures(clients: int, host: Notes, watchers: Notes, *crowds: Notes) 
 
 
 def _join_figures(host: _Process, playing: list[_Process], joining: list[_Process]) -> Notes:
+    _ask([host, *playing])
     started = time.monotonic()
     _wait_until_in(joining)
     took = time.monotonic() - started
@@ -138,6 +140,7 @@ def _join_figures(host: _Process, playing: list[_Process], joining: list[_Proces
         "join_stall_ticks": round(max(0.0, max(watchers["gaps"]) * TICK_RATE - 1), 2),
         "join_longest_tick_ms": _ms(max(server["ticks"])),
         "join_late_ticks": server["counts"]["late_ticks"],
+        "join_waited_for_core_ms": _ms(server["counts"]["waited_ns"] / 1e9 / len(server["ticks"])),
         "join_client_processes_load": [round(notes["load"], 2) for notes in (watchers, *crowds)],
     }
 

@@ -76,6 +76,7 @@ class Host(Role):
     def _take_notes(self) -> Notes:
         server = self._server
         totals = Counter({**server._realm.meter.counts, "commands": self._field.commands_run})
+        totals["waited_ns"] = _waited_for_core()
         for listener in server._listeners:
             totals.update(listener.traffic())
         if totals["drops"] or totals["refusals"] or totals["game_errors"]:
@@ -192,8 +193,14 @@ class Watchers(Role):
         return {"updates": updates, "all_in": all_in, **times}
 
 
+def _waited_for_core() -> int:
+    """The nanoseconds for which this thread could have run and did not, where Linux says."""
+    figures = Path("/proc/thread-self/schedstat")
+    return int(figures.read_text().split()[1]) if figures.exists() else 0
+
+
 def _wait(due: float) -> float:
-    """Returns when it was due, or now if that has passed: a client does not catch up."""
+    """Returns when it was due, or a tick ago: a client catches up on no more than that."""
     now = time.monotonic()
     if due > now:
         time.sleep(due - now)
