@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "util/simd.hpp"
+
 namespace wk::bindings {
 namespace {
 
@@ -176,6 +178,11 @@ void Pump::flush(py::handle link, double now) try {
   link.attr("_crashed")(error.value());
 }
 
+// A crowd's connections do not stay in the cache from one tick to the next.
+void Pump::prefetch_core() const {
+  prefetch(open_core.ptr(), size_t(Py_TYPE(open_core.ptr())->tp_basicsize));
+}
+
 // Gives qh3 what is waiting, and queues its packets.
 void Pump::hand_over(py::handle core, double now) {
   const py::float_ time(now);
@@ -241,6 +248,12 @@ std::string_view connection_id_of(std::string_view packet, size_t our_size) {
 // (id, sender, packet) for those that belong to none.
 py::list feed_links(const py::list& packets, const py::dict& routes, size_t id_size,
                     const py::dict& fed, double now) {
+  struct Arrival {
+    py::object link, packet, sender;
+    Pump* pump;
+  };
+  std::vector<Arrival> arrivals;
+  arrivals.reserve(packets.size());
   py::list strays;
   for (const py::handle entry : py::tuple(packets)) {
     const auto [packet, sender] = entry.cast<std::pair<py::bytes, py::object>>();
@@ -248,11 +261,17 @@ py::list feed_links(const py::list& packets, const py::dict& routes, size_t id_s
     const py::bytes id(connection_id_of(std::string_view(packet), id_size));
     const auto link = py::reinterpret_borrow<py::object>(PyDict_GetItem(routes.ptr(), id.ptr()));
     if (link) {
-      link.cast<Pump&>().feed(link, packet, sender, now);
+      arrivals.push_back({link, packet, sender, &link.cast<Pump&>()});
       fed[link] = py::none();
     } else {
       strays.append(py::make_tuple(id, sender, packet));
     }
+  }
+  for (size_t at = 0; at < arrivals.size(); ++at) {
+    if (at + 2 < arrivals.size()) prefetch(arrivals[at + 2].pump, sizeof(Pump));
+    if (at + 1 < arrivals.size()) arrivals[at + 1].pump->prefetch_core();
+    const auto& [link, packet, sender, pump] = arrivals[at];
+    pump->feed(link, packet, sender, now);
   }
   return strays;
 }
@@ -260,12 +279,16 @@ py::list feed_links(const py::list& packets, const py::dict& routes, size_t id_s
 // Flushes the links that are due, and calls `send` now and then. Returns those that are not open.
 py::list flush_links(const py::dict& links, const py::list& queue, const py::function& send,
                      double now) {
+  const py::tuple all(links);
+  std::vector<std::pair<py::handle, Pump*>> due;
+  for (const py::handle link : all)
+    if (Pump& pump = link.cast<Pump&>(); pump.due <= now) due.emplace_back(link, &pump);
   py::list unopen;
-  for (const py::handle link : py::tuple(links)) {
-    Pump& pump = link.cast<Pump&>();
-    if (pump.due > now) continue;
-    pump.flush(link, now);
-    if (pump.open_core.is_none()) unopen.append(link);
+  for (size_t at = 0; at < due.size(); ++at) {
+    if (at + 1 < due.size()) due[at + 1].second->prefetch_core();
+    const auto [link, pump] = due[at];
+    pump->flush(link, now);
+    if (pump->open_core.is_none()) unopen.append(link);
     if (queue.size() >= kPacketsPerSend) send();
   }
   return unopen;

@@ -25,6 +25,7 @@ class Pump {
   void feed(py::handle link, py::handle packet, py::handle sender, double now);
   void flush(py::handle link, double now);
 
+  void prefetch_core() const;
   void hand_over(py::handle core, double now);
   void transmit(py::handle core, py::handle now);
 

@@ -32,6 +32,42 @@ from worldkeep.world.streaming.subscription import Subscription
 
 
 class Session:
+    # A tick touches every one of them, and a dictionary each would cost trips to memory.
+    __slots__ = (
+        "_reader",
+        "_ready_visit",
+        "_reported",
+        "_reporting",
+        "_wake",
+        "announced_visit",
+        "answers",
+        "at_fault",
+        "calls",
+        "ending",
+        "ground",
+        "held_calls",
+        "held_since",
+        "hello",
+        "identity",
+        "is_admin",
+        "is_seated",
+        "key",
+        "link",
+        "may_resume",
+        "messages_read",
+        "name",
+        "next_ground",
+        "options",
+        "outage",
+        "passkey",
+        "ping",
+        "queries",
+        "reports",
+        "unanswered",
+        "visit",
+        "was_refused",
+    )
+
     def __init__(
         self, key: int, link: Link, wake: "Callable[[Session], None]", reporting: "list[Session]"
     ) -> None:

@@ -32,6 +32,19 @@ class State(enum.Enum):
 class QuicLink(Pump):
     """`Pump` sends, feeds and flushes an open link natively, and calls this for the rest."""
 
+    # A tick touches every one of them, and a dictionary each would cost trips to memory.
+    __slots__ = (
+        "_close_reason",
+        "_ids",
+        "_linger_until",
+        "_routes",
+        "address",
+        "connection",
+        "inbox",
+        "state",
+        "unannounced",
+    )
+
     def __init__(
         self,
         connection: Connection,
