@@ -1,11 +1,17 @@
 """Drivers that run a store's writes away from the tick, in order, and answer on later ticks."""
 
+import logging
+import os
 import queue
 import random
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
+
+log = logging.getLogger("worldkeep.server")
+_NICENESS = 7  # on a busy core, a commit still gets a sixth
 
 Work = Callable[[], object]
 Answer = Callable[[Exception | None], None]
@@ -60,6 +66,7 @@ class ThreadWriter(Writer):
         return (self._outcomes.get(),) if wait or not self._outcomes.empty() else None
 
     def _run(self) -> None:
+        _give_way()
         while (work := self._work.get()) is not None:
             self._outcomes.put(_attempt(work))
 
@@ -83,6 +90,15 @@ class SimulatedWriter(Writer):
             return None
         landed, self._landed = self._landed, None
         return landed
+
+
+def _give_way() -> None:
+    """Where the two share a core, a commit then fills the gaps between ticks, and delays none."""
+    if sys.platform == "linux":  # elsewhere this would be the whole process
+        try:
+            os.nice(_NICENESS)
+        except OSError as error:
+            log.debug("The thread that saves keeps its priority: %s", error)
 
 
 def _attempt(work: Work) -> Exception | None:
