@@ -1,6 +1,7 @@
 """How many packets and system calls things take."""
 
 import errno
+import random
 import select
 import socket
 import sys
@@ -11,7 +12,10 @@ import pytest
 from net.test_quic_rig import HANG, Rig, loopback_socket
 
 from worldkeep import _core, limits
+from worldkeep.net.keyring import Keyring
 from worldkeep.net.quic import connector, endpoint, udp, wait_until
+from worldkeep.net.quic.connection import Connection, client_configuration, server_configuration
+from worldkeep.net.quic.link import QuicLink, State
 from worldkeep.net.quic.udp import UdpSocket
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux batches")
@@ -195,3 +199,27 @@ def test_a_closed_socket_gives_errors_and_no_endless_loop():
         pass
     assert _core.receive_packets(closed.fileno(), 3, []) == [errno.EBADF] * 3
     assert _core.send_packets(closed.fileno(), [(b"x", None)] * 2, True) == [errno.EBADF] * 2
+
+
+def test_no_pattern_of_loss_in_the_first_second_ends_a_handshake(tmp_path):
+    settings, place = server_configuration(Keyring(tmp_path).server_identity()), ("127.0.0.1", 9)
+    opened = 0
+    for seed in range(200):
+        rng, up, down = random.Random(seed), SimpleNamespace(queue=[]), SimpleNamespace(queue=[])
+        dialling = Connection(configuration=client_configuration(None))
+        dialling.connect(place, 0.0)
+        first_id = dialling.original_destination_connection_id
+        answering = Connection(configuration=settings, original_destination_connection_id=first_id)
+        client, server = QuicLink(dialling, up, place, {}), QuicLink(answering, down, place, {})
+        turn = rng.randrange(25)  # until which it waits behind other handshakes
+        for tick in range(150):
+            for sender, wire, receiver in ((client, up, server), (server, down, client)):
+                if sender is client or (answering.authenticated and tick >= turn):
+                    sender.flush(tick / 30)
+                for packet, *_ in wire.queue:
+                    if tick > 30 or rng.random() > 0.5:
+                        receiver.feed(packet, place, tick / 30)
+                wire.queue.clear()
+        assert (seed, client.inbox.lost, server.inbox.lost) == (seed, None, None)
+        opened += server.state is State.OPEN
+    assert opened > 180

@@ -102,6 +102,16 @@ class Connection(QuicConnection):
         return self._core is not None and self._core.received_authenticated_packet
 
     @property
+    def awaits_rest_of_hello(self) -> bool:
+        """Whether this server has only a part of TLS's first message, which takes two packets.
+        qh3 must not see its timer then: it would send a probe, with a key that it lacks."""
+        return (
+            not self._is_client
+            and self._close_event is None
+            and (self._tls is None or self._tls.tls.key_schedule is None)
+        )
+
+    @property
     def saying_goodbye(self) -> bool:
         """Whether we closed, and still repeat that to a peer that goes on sending."""
         return self._core is not None and self._core.state == "closing"

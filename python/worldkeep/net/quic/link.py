@@ -108,7 +108,7 @@ class QuicLink(Pump):
         """Returns when it is due again."""
         connection = self.connection
         timer = connection.get_timer()
-        if timer is not None and timer <= now:
+        if timer is not None and timer <= now and not connection.awaits_rest_of_hello:
             connection.handle_timer(now)
             self._take_events()
         core = connection.core
