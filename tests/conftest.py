@@ -2,6 +2,8 @@ import signal
 
 import pytest
 
+from support.postgres import Postgres
+
 # A background job inherits Ctrl+C as ignored, and so would the programs that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -10,3 +12,19 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def private_keyring(tmp_path_factory, monkeypatch):
     """No test reads or writes the keys of whoever runs it."""
     monkeypatch.setenv("WORLDKEEP_HOME", str(tmp_path_factory.mktemp("keyring")))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A test that stops it starts it again."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database(postgres):
+    """The URL of an empty database, which is dropped afterwards."""
+    url = postgres.url()
+    yield url
+    postgres.start()
+    postgres.drop(url)

@@ -27,7 +27,7 @@ from worldkeep.net.link import Restart, Transport
 from worldkeep.net.quic import QuicListener, wait_until
 from worldkeep.save.saver import Saver, Schedule
 from worldkeep.save.writers import SimulatedWriter, ThreadWriter
-from worldkeep.store import open_store
+from worldkeep.store import Fenced, open_store
 from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
@@ -224,6 +224,8 @@ class Server(ServerWorld):
         failure, reason = self._realm.vault.failure, "the server cannot read its save"
         if failure is None or self._saver is None:
             return
+        if isinstance(failure, Fenced):
+            reason = "another server has taken over the save"
         error = SaveError(f"The server has stopped, and its last commit stands. {failure}")
         log.critical("%s", error)
         self._closed = True

@@ -10,10 +10,10 @@ def path(tmp_path):
     return tmp_path / "world.db"
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(params=["sqlite", "postgres"])
 def where(request, path):
     """A place for a new save, for each kind of store."""
-    return {"sqlite": path}[request.param]
+    return path if request.param == "sqlite" else request.getfixturevalue("database")
 
 
 @pytest.fixture

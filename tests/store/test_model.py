@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from worldkeep.store import TIMELESS, Batch
@@ -22,8 +23,12 @@ def versioned(rows):
     return {id: row for id, row in rows.items() if row[0] != TIMELESS}
 
 
-def unpinned_rows(path):
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
+def unpinned_rows(where):
+    if isinstance(where, Path):
+        db = sqlite3.connect(f"{where.as_uri()}?mode=ro", uri=True)
+    else:
+        db = psycopg.connect(where, options="-c search_path=worldkeep")
+    with closing(db):
         pins = [version for (version,) in db.execute("SELECT version FROM slots")]
         lives = db.execute("SELECT born, died FROM past").fetchall()
     return [life for life in lives if not any(pin in range(*life) for pin in pins)]
@@ -32,11 +37,13 @@ def unpinned_rows(path):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_store_agrees_with_dicts(store, opened, where, seed, monkeypatch):
     monkeypatch.setattr("worldkeep.store.sqlite.ROWS_PER_COLLECT", 3)
+    monkeypatch.setattr("worldkeep.store.postgres.store.ROWS_PER_COLLECT", 3)
+    turns = 250 if isinstance(where, Path) else 80
     rng = random.Random(seed)
     ids = [rng.getrandbits(64) for _ in range(25)]
     live, slots = {}, {}
     actions = {"commit": 8, "rewind": 2, "copy": 1, "delete": 2, "collect": 2, "drain": 1}
-    for _ in range(250):
+    for _ in range(turns):
         [action] = rng.choices(list(actions), list(actions.values())) if slots else ["commit"]
         name = rng.choice(list(slots) or [None])
         if action == "commit":
@@ -66,8 +73,7 @@ def test_the_store_agrees_with_dicts(store, opened, where, seed, monkeypatch):
             store.close()
             store = opened(where)
             assert not all(store.collect() for _ in range(1000))
-            if isinstance(where, Path):
-                assert unpinned_rows(where) == []
+            assert unpinned_rows(where) == []
 
         assert world(store) == live
         for name, rows in slots.items():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from worldkeep.errors import SaveError
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.save.writers import Answer, Writer
-from worldkeep.store import Batch, SaveSlot, Store
+from worldkeep.store import Batch, Fenced, SaveSlot, Store
 from worldkeep.world import hooks
 from worldkeep.world.keeping import server_notes
 from worldkeep.world.realm import Realm
@@ -64,6 +64,9 @@ class Committer:
         else:
             ledger.failed()
             self._failures_heard += 1
+        if isinstance(error, Fenced):  # the server stops
+            self._realm.vault.failure = self._realm.vault.failure or error
+        elif error is not None:
             log.error(
                 "THE WORLD IS NOT BEING SAVED. The game goes on, and it is tried again. %s",
                 error,

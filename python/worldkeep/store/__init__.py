@@ -1,13 +1,36 @@
-"""Keeps opaque rows safe on disk, versioned by commit. It knows nothing of games."""
+"""Keeps opaque rows safe in a file or a database, versioned by commit. It knows no game."""
 
 import os
 
-from worldkeep.store.base import FORMAT, TIMELESS, Batch, SaveSlot, Store
+from worldkeep.errors import SaveError
+from worldkeep.store.base import FORMAT, TIMELESS, Batch, Fenced, SaveSlot, Store, StoreAway
+from worldkeep.store.location import Location, is_url, shown
 from worldkeep.store.sqlite import SqliteStore
 
-__all__ = ["FORMAT", "TIMELESS", "Batch", "SaveSlot", "Store", "open_store"]
+__all__ = [
+    "FORMAT",
+    "TIMELESS",
+    "Batch",
+    "Fenced",
+    "Location",
+    "SaveSlot",
+    "Store",
+    "StoreAway",
+    "is_url",
+    "open_store",
+    "shown",
+]
 
 
-def open_store(where: str | os.PathLike[str], *, read_only: bool = False) -> Store:
+def open_store(where: Location, *, read_only: bool = False) -> Store:
     """Open a save, creating it unless `read_only`. It may have one writer and any readers."""
-    return SqliteStore(os.fspath(where), read_only=read_only)
+    if not is_url(where):
+        return SqliteStore(os.fspath(where), read_only=read_only)
+    try:
+        from worldkeep.store.postgres import PostgresStore
+    except ImportError as error:
+        raise SaveError(
+            f"Cannot open the save {shown(where)}: PostgreSQL needs psycopg ({error}). "
+            'Install it with: pip install "worldkeep[cluster]"'
+        ) from error
+    return PostgresStore(os.fspath(where), read_only=read_only)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +16,14 @@ TIMELESS = 1
 
 Row = tuple[int, int, int, bytes]
 """Id, home, origin and data."""
+
+
+class StoreAway(SaveError):
+    """The database cannot be reached just now. A write that ends so may have landed."""
+
+
+class Fenced(SaveError):
+    """Another writer has taken over. Nothing was written, and nothing ever will be."""
 
 
 def signed(id: int) -> int:
@@ -65,10 +74,30 @@ class SaveSlot:
     automatic: bool
 
 
+@dataclass(frozen=True)
+class History:
+    """A whole save as the tables of docs/save-format.md, with signed ids. Read them in order."""
+
+    version: int
+    """No row or slot is newer."""
+    size: int
+    live: Iterable[tuple[Any, ...]]
+    past: Iterable[tuple[Any, ...]]
+    slots: Iterable[tuple[Any, ...]]
+
+    @property
+    def tables(self) -> tuple[Iterable[tuple[Any, ...]], ...]:
+        return self.live, self.past, self.slots
+
+
 class Store(Protocol):
     """One thread reads, and it or one other writes. Every failure is a `SaveError`."""
 
     name: str
+
+    @property
+    def away(self) -> StoreAway | None:
+        """What a read would raise, if the database is known to be out of reach."""
 
     def rows(self, home: int) -> list[tuple[int, bytes]]:
         """The id and data of the live rows with this home or origin. Origin 0 means none."""
@@ -88,7 +117,13 @@ class Store(Protocol):
     def scan(self, slot: str | None = None) -> Iterator[Row]:
         """One snapshot of every live row, or of a slot's rows and the timeless ones."""
 
+    def history(self) -> AbstractContextManager[History]:
+        """One snapshot of the world and its slots, for another store to adopt."""
+
     # Writing: one call at a time, each one transaction.
+
+    def adopt(self, history: History) -> None:
+        """Become a copy of another save. Refused if this one holds a world."""
 
     def commit(self, batch: Batch, slots: Sequence[SaveSlot] = ()) -> None:
         """The slots pin this very commit, replace any of the same name, and get their size."""

@@ -6,8 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from worldkeep.errors import SaveError
+from worldkeep.store.base import FORMAT
 
 RESTORE = "Restore it from a backup, or choose another file."
+MALFORMED = (
+    "the batch is malformed ({}). "
+    "List each id once, as [id, home, origin, offset, size] with signed 64-bit ids."
+)
+DOES_NOT_FIT = "a value does not fit ({}). Use valid Unicode and 64-bit numbers."
+NEWER_FORMAT = (
+    f"it has the newer format {{}}, and this worldkeep reads format {FORMAT}. Upgrade worldkeep."
+)
+HOLDS_A_WORLD = "it holds a world already. Choose a new file or an empty database."
 _DAMAGED = f"the file is damaged or cut short ({{}}). {RESTORE}"
 _FULL = "the disk is full ({}). Free some space; the last good commit stands."
 _DENIED = "access was refused ({}). Check the permissions of the file, its folder and its disk."
@@ -58,4 +68,4 @@ def _cause_and_fix(error: Exception) -> str:
             # SQLite's complaint quoted bytes from a damaged schema.
             return _DAMAGED.format("its list of tables is unreadable")
         case _:
-            return f"a value does not fit ({error}). Use valid Unicode and 64-bit numbers."
+            return DOES_NOT_FIT.format(error)

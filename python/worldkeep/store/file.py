@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from worldkeep.store import sql
 from worldkeep.store.base import FORMAT
-from worldkeep.store.faults import RESTORE, Refusal
+from worldkeep.store.faults import NEWER_FORMAT, RESTORE, Refusal
 
 # SQLite's buffer for a path, less room for "-journal". On Windows the system's limit applies.
 _LONGEST_PATH_BYTES = 512 - 8
@@ -125,10 +125,7 @@ def vet(path: Path) -> None:
         if application != sql.APPLICATION_ID:
             raise Refusal("it is a SQLite database, but not a worldkeep save. Choose another file.")
         if format > FORMAT:
-            raise Refusal(
-                f"it has the newer format {format}, and this worldkeep reads format {FORMAT}. "
-                "Upgrade worldkeep."
-            )
+            raise Refusal(NEWER_FORMAT.format(format))
         if (_log_size(path) or 0) + path.stat().st_size < pages * page_size:
             raise Refusal(f"the file is cut short. {RESTORE}")
         heads = db.execute("SELECT typeof(version), typeof(size) FROM head").fetchall()

@@ -186,3 +186,26 @@ SWEEP = (
     "UPDATE sweeps SET first = :end WHERE rowid = :sweep",
     "DELETE FROM sweeps WHERE rowid = :sweep AND first > last",
 )
+
+HISTORY = (
+    f"SELECT id, home, origin, born, {_DATA} FROM live ORDER BY home",
+    f"""
+    SELECT id, home, origin, born, died, {_DATA} FROM past
+    WHERE EXISTS (SELECT 1 FROM slots WHERE version >= born AND version < died) ORDER BY seq
+    """,
+    """
+    SELECT name, version, saved_at, play_time, size, ticks, metadata, automatic FROM slots
+    ORDER BY rowid
+    """,
+)
+HOLDS_A_WORLD = "SELECT EXISTS (SELECT 1 FROM live) OR EXISTS (SELECT 1 FROM slots)"
+START_AFRESH = (
+    "UPDATE head SET version = :version, size = :size",
+    "DELETE FROM past",
+    "DELETE FROM sweeps",
+)
+ADOPT = (
+    "INSERT INTO live VALUES (?, ?, ?, ?, ?)",
+    "INSERT INTO past VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+    "INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+)

@@ -1,18 +1,18 @@
 """The store in one SQLite file."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from worldkeep.store import file, sql
-from worldkeep.store.base import Batch, Row, SaveSlot, signed, unsigned
-from worldkeep.store.faults import Refusal, code_of, explained
+from worldkeep.store.base import Batch, History, Row, SaveSlot, StoreAway, signed, unsigned
+from worldkeep.store.faults import HOLDS_A_WORLD, MALFORMED, Refusal, code_of, explained
 from worldkeep.store.lock import WriterLock
+from worldkeep.store.slots import columns_of, no_such_slot, slot_of
 
 ROWS_PER_COLLECT = 5000
 
@@ -22,6 +22,8 @@ class SqliteStore:
 
     Each statement waits for the GIL, so a write is a fixed handful of them, whatever its size.
     """
+
+    away: StoreAway | None = None
 
     def __init__(self, name: str, *, read_only: bool) -> None:
         self.name = name
@@ -59,7 +61,7 @@ class SqliteStore:
 
     def slots(self) -> list[SaveSlot]:
         with explained("read", self.name):
-            return [_read_slot(*columns) for columns in self._reader.execute(sql.SLOTS).fetchall()]
+            return [slot_of(*columns) for columns in self._reader.execute(sql.SLOTS).fetchall()]
 
     def freeze(self) -> None:
         self.thaw()
@@ -93,7 +95,7 @@ class SqliteStore:
             _stage(db, batch)
             _run(db, sql.APPLY_STAGED)
             for slot in slots:
-                _add_slot(db, slot)
+                db.execute(sql.ADD_SLOT, (slot.name, *columns_of(slot)))
 
     def rewind(self, slot: str) -> None:
         with self._transaction() as db:
@@ -130,6 +132,21 @@ class SqliteStore:
         with explained("back up", self.name), self._own_reader() as db:
             file.copy(db, file.locate(path))
 
+    @contextmanager
+    def history(self) -> Iterator[History]:
+        with explained("read", self.name), self._own_reader() as db:
+            _begin_snapshot(db)
+            [(version, size)] = db.execute("SELECT version, size FROM head").fetchall()
+            yield History(version, size, *(self._each(db, query) for query in sql.HISTORY))
+
+    def adopt(self, history: History) -> None:
+        with self._transaction() as db:
+            if db.execute(sql.HOLDS_A_WORLD).fetchone()[0]:
+                raise Refusal(HOLDS_A_WORLD)
+            _run(db, sql.START_AFRESH, version=history.version, size=history.size)
+            for statement, rows in zip(sql.ADOPT, history.tables, strict=True):
+                db.executemany(statement, rows)
+
     def check(self) -> list[str]:
         with explained("check", self.name), self._own_reader() as db:
             try:
@@ -145,6 +162,12 @@ class SqliteStore:
         with explained("close", self.name), self._opened:
             for cursor in list(self._scans):
                 self._end_scan(cursor)
+
+    def _each(self, db: sqlite3.Connection, query: str) -> Iterator[tuple[Any, ...]]:
+        with explained("read", self.name):
+            cursor = db.execute(query)
+            while rows := cursor.fetchmany(1000):
+                yield from rows
 
     def _rows_of(self, cursor: sqlite3.Cursor) -> Iterator[Row]:
         with explained("read", self.name):
@@ -195,6 +218,19 @@ class SqliteStore:
                     db.execute("ROLLBACK")
 
 
+def write_file(history: History, path: Path, source: str) -> None:
+    """A new save that appears whole or not at all."""
+    with explained("back up", source):
+        path = file.locate(path)
+        with (
+            TemporaryDirectory(dir=path.parent) as folder,
+            closing(SqliteStore(os.path.join(folder, "draft.db"), read_only=False)) as draft,
+        ):
+            draft.adopt(history)
+            with draft._own_reader() as db:
+                file.copy(db, path)
+
+
 def _run(db: sqlite3.Connection, statements: Sequence[str], **values: object) -> None:
     for statement in statements:
         db.execute(statement, values)
@@ -224,49 +260,10 @@ def _stage(db: sqlite3.Connection, batch: Batch) -> None:
     except (sqlite3.IntegrityError, sqlite3.OperationalError) as error:
         if code_of(error) not in (sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_ERROR):
             raise  # a failing disk is an OperationalError too
-        raise Refusal(
-            f"the batch is malformed ({error}). "
-            "List each id once, as [id, home, origin, offset, size] with signed 64-bit ids."
-        ) from error
+        raise Refusal(MALFORMED.format(error)) from error
 
 
 def _version_of(db: sqlite3.Connection, slot: str) -> int:
     if found := db.execute("SELECT version FROM slots WHERE name = ?", (slot,)).fetchall():
         return int(found[0][0])
-    known = ", ".join(repr(name) for name, *_ in db.execute(sql.SLOTS).fetchall())
-    fix = f"Choose one of {known}." if known else "It has none yet: save one first."
-    raise Refusal(f"it has no slot {slot!r}. {fix}")
-
-
-def _add_slot(db: sqlite3.Connection, slot: SaveSlot) -> None:
-    try:
-        metadata = json.dumps(dict(slot.metadata))
-    except (TypeError, ValueError) as error:
-        raise Refusal(
-            f"the metadata of slot {slot.name!r} is not JSON ({error}). "
-            "Use only text, numbers, booleans, None, lists and dicts."
-        ) from error
-    saved_at = slot.saved_at.astimezone(UTC).isoformat()
-    db.execute(
-        sql.ADD_SLOT,
-        (slot.name, saved_at, float(slot.play_time), int(slot.ticks), metadata, slot.automatic),
-    )
-
-
-def _read_slot(name: str, *columns: Any) -> SaveSlot:
-    saved_at, play_time, size, ticks, metadata, automatic = columns
-    try:
-        return SaveSlot(
-            name=name,
-            saved_at=datetime.fromisoformat(saved_at).astimezone(UTC),
-            play_time=float(play_time),
-            size=int(size),
-            ticks=int(ticks),
-            metadata=dict(json.loads(metadata)),
-            automatic=bool(automatic),
-        )
-    except (TypeError, ValueError) as error:
-        raise Refusal(
-            f"the description of slot {name!r} is damaged ({error}). "
-            "Delete that slot, or restore a backup."
-        ) from error
+    raise no_such_slot(slot, (name for name, *_ in db.execute(sql.SLOTS).fetchall()))
