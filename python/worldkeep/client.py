@@ -17,7 +17,6 @@ from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.game.structures import Component, Event
 from worldkeep.hosting.admin import Admin
 from worldkeep.lifecycle import profile_file
-from worldkeep.lifecycle.admission import checked_admin_secret
 from worldkeep.lifecycle.guest import Guest
 from worldkeep.lifecycle.item_calls import ItemCalls
 from worldkeep.lifecycle.redialler import Redialler
@@ -29,6 +28,7 @@ from worldkeep.net.gauge import ClientStats
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Connector, Dialer
 from worldkeep.net.messages import PROTOCOL, Hello
+from worldkeep.net.passwords import checked_admin_secret, checked_password
 from worldkeep.net.quic import QuicConnector
 from worldkeep.recording.recorder import Recorder
 from worldkeep.recording.tape import Tape
@@ -82,7 +82,7 @@ class Client(ItemCalls):
             self._catalog.digest if self._catalog else "",
             name,
             bytes(32),  # the transport supplies the secret
-            password or "",
+            checked_password(password),
             "",
             admin_secret="" if admin_secret is None else checked_admin_secret(admin_secret),
         )

@@ -19,11 +19,11 @@ from worldkeep.hosting.collector import sparing_old_objects
 from worldkeep.hosting.phases import run_phases
 from worldkeep.hosting.status import TickTimes
 from worldkeep.hosting.world import ServerWorld
-from worldkeep.lifecycle.admission import checked_admin_secret
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.net.address import DEFAULT_PORT
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Restart, Transport
+from worldkeep.net.passwords import checked_admin_secret, checked_password
 from worldkeep.net.quic import QuicListener, wait_until
 from worldkeep.save.saver import Saver, Schedule
 from worldkeep.save.writers import SimulatedWriter, ThreadWriter
@@ -73,7 +73,8 @@ class Server(ServerWorld):
             raise TypeError(f"A seed is a whole number, not {seed!r:.80}.")
         if admin_secret is None:
             admin_secret = secrets.token_hex(24)
-        self._admin_secret = checked_admin_secret(admin_secret)
+        self._admin_secret = admin_secret = checked_admin_secret(admin_secret)
+        password = checked_password(password)
         schedule = Schedule(commit_every, autosave_every, autosaves)
         self.game = game
         self._saver = None

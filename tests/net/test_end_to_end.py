@@ -4,6 +4,8 @@ import gc
 import subprocess
 import sys
 import time
+import unicodedata
+from functools import partial
 
 import pytest
 
@@ -107,6 +109,32 @@ def test_a_password_keeps_others_out(hosting):
         with pytest.raises(wk.Rejected, match="password"):
             host.join(wk.Client(None, "eve", password=password))
     assert host.join(wk.Client(None, "ada", password="sesame")).avatar
+
+
+@pytest.mark.parametrize(("set_as", "typed_as"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_accents_in_a_password_count_however_they_are_stored(hosting, set_as, typed_as):
+    secret, typed = (unicodedata.normalize(form, "sésame, ouvre") for form in (set_as, typed_as))
+    host = hosting(password=secret, admin_secret=secret)
+
+    assert host.join(wk.Client(None, "ada", password=typed, admin_secret=typed)).avatar
+
+
+@pytest.mark.parametrize("key", ["password", "admin_secret"])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("open sesame\n", "line end"),
+        ("open sesame\r", "line end"),
+        ("\ufeffopen sesame", "byte order mark"),
+        ("open sesame\udce9", "encoding"),
+    ],
+    ids=["lf", "crlf", "bom", "cp1252"],
+)
+def test_what_a_file_adds_to_a_password_is_named_and_the_password_is_not(key, text, cause):
+    for make in (partial(wk.Server, village()), partial(wk.Client, None, "ada")):
+        with pytest.raises(ValueError, match=cause) as error:
+            make(**{key: text})
+        assert "sesame" not in str(error.value)
 
 
 def test_a_client_of_other_declarations_is_told_what_differs(hosting):

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from worldkeep.cli.logs import LogLevel
-from worldkeep.lifecycle.admission import checked_admin_secret
 from worldkeep.net.address import Address as _Address
+from worldkeep.net.passwords import checked_admin_secret, checked_password
 
 
 def _check_address(address: str) -> str:
@@ -40,10 +40,9 @@ def _check_save(path: str | None) -> str | None:
 
 def _check_password(password: str | None) -> str | None:
     try:
-        (password or "").encode()
-    except UnicodeEncodeError:
-        raise typer.BadParameter("it is not valid text. Check the terminal's encoding.") from None
-    return password
+        return checked_password(password) or None
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def _check_admin_secret(secret: str | None) -> str | None:

@@ -94,15 +94,6 @@ class Admission:
         return bound or own
 
 
-def checked_admin_secret(secret: str) -> str:
-    """No error shows it."""
-    if not isinstance(secret, str):
-        raise TypeError(f"An admin secret is text, not {type(secret).__name__}.")
-    if not (8 <= len(secret) <= 256 and secret.isprintable()):
-        raise ValueError("An admin secret is 8 to 256 printable characters.")
-    return secret
-
-
 def _digest(secret: bytes) -> bytes:
     return hashlib.sha256(secret).digest()
 
