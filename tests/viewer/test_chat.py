@@ -114,6 +114,17 @@ def test_a_paste_is_one_line(rig):
     assert rig.said == ["two lines"]
 
 
+def test_a_paste_of_bytes_that_are_no_text_is_refused(request, monkeypatch):
+    # What pyglet does on X11 with whatever another program offers.
+    monkeypatch.setattr(pyglet.window.Window, "get_clipboard_text", lambda _: b"\xe9".decode())
+    rig = request.getfixturevalue("rig")
+    enter(rig)
+    assert len(where(rig.picture(), REFUSAL)) == 0
+    rig.send("on_key_press", pyglet.window.key.V, pyglet.window.key.MOD_ACCEL)
+    rig.viewer.frame(0)
+    assert len(where(rig.picture(), REFUSAL)) > 100
+
+
 def test_a_message_shows_in_the_log_and_over_its_speaker_and_then_only_in_the_history(rig):
     over_ada = slice(HEIGHT // 2 + 100, HEIGHT // 2 + 140), slice(WIDTH // 2 - 99, WIDTH // 2 + 99)
     before = rig.picture()

@@ -79,9 +79,17 @@ class Chat(Part):
         if symbol in _ENTER and client.ready:  # or else the line is kept for later
             self._send()
         elif symbol == key.V and modifiers & key.MOD_ACCEL:
-            self.typed(" ".join(self._clipboard()[: 4 * LONGEST_LINE].split()))
+            self._paste()
         self._is_open = symbol not in (*_ENTER, key.ESCAPE)
         return True
+
+    def _paste(self) -> None:
+        try:
+            text = self._clipboard()
+        except (UnicodeDecodeError, NotImplementedError):  # X11's bytes may be any; EGL has none
+            self._requests.tell("The clipboard holds no text that can be read.")
+        else:
+            self.typed(" ".join(text[: 4 * LONGEST_LINE].split()))
 
     def typed(self, text: str) -> bool:
         if self._is_open:
