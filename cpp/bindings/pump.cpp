@@ -61,6 +61,11 @@ bool is_datagram(const py::object& event) {
   return PyUnicode_Check(kind) && PyUnicode_CompareWithASCIIString(kind, "datagram") == 0;
 }
 
+// The host and port that qh3 sends to.
+py::object active_address(py::handle core) {
+  return core.attr("active_path")[py::int_(2)][py::slice(0, 2, 1)];
+}
+
 size_t size_of(const py::bytes& data) { return size_t(PyBytes_GET_SIZE(data.ptr())); }
 
 }  // namespace
@@ -119,17 +124,26 @@ void Pump::feed(py::handle link, py::handle packet, py::handle sender, double no
 
 void Pump::note_address(py::handle sender, double now) {
   py::object address = sender[py::slice(0, 2, 1)];
-  if (address.equal(heard_from_)) return;
+  if (address.equal(heard_from_)) {
+    has_settled_ = now >= pause_until_;
+    return;
+  }
   heard_from_ = std::move(address);
   pause_until_ = now + kLongestPause;
+  has_settled_ = false;
+  if (open_core.is_none()) return;
+  // qh3 never goes back to an address that it has left, as RFC 9000, 9.3 demands.
+  const py::object active = active_address(open_core);
+  validated_.add(active);
+  const bool is_back = validated_.contains(heard_from_) && !heard_from_.equal(active);
+  back_at_ = is_back ? py::reinterpret_borrow<py::object>(sender) : py::none();
 }
 
 // qh3 sends to the old address until the new one has answered its challenge. It repeats a lost
 // challenge only after a silence, which a packet in every tick would never allow.
 bool Pump::must_pause(double now) const {
-  if (now >= pause_until_ || open_core.is_none()) return false;
-  const py::object path = open_core.attr("active_path");
-  return !heard_from_.equal(path[py::int_(2)][py::slice(0, 2, 1)]);
+  if (now >= pause_until_ || open_core.is_none() || !back_at_.is_none()) return false;
+  return !heard_from_.equal(active_address(open_core));
 }
 
 // Returns whether there was a datagram.
@@ -228,8 +242,11 @@ void Pump::release_datagrams(py::handle core, double now) {
 }
 
 void Pump::transmit(py::handle core, py::handle now) try {
-  for (py::object packet; !(packet = names().poll_transmit(core, now)).is_none();)
-    queue_.append(packet);
+  for (py::object packet; !(packet = names().poll_transmit(core, now)).is_none();) {
+    // Both addresses get it until it is clear that no late packet from the old one misled us.
+    if (back_at_.is_none() || !has_settled_) queue_.append(packet);
+    if (!back_at_.is_none()) queue_.append(py::make_tuple(packet[py::int_(0)], back_at_));
+  }
 } catch (py::error_already_set& error) {
   // Until an address is validated, QUIC allows it three times the bytes that it sent. qh3 raises
   // if the next frame exceeds that, but the frame only has to wait.

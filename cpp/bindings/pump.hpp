@@ -9,7 +9,7 @@
 
 namespace wk::bindings {
 
-// net/quic/limits.py explains them.
+// limits.py explains them.
 struct PumpLimits {
   size_t packet, datagram, queued_datagrams, stream_backlog;
   double full_window, ack_hold;
@@ -41,14 +41,16 @@ class Pump {
   void release_datagrams(py::handle core, double now);
 
   py::list queue_, arrived_;
-  py::ssize_t first_peer_;  // its address's hash, which takes no trip to memory to compare
-  py::object heard_from_;   // host and port
+  py::ssize_t first_peer_;           // its address's hash, which takes no trip to memory to compare
+  py::object heard_from_;            // host and port
+  py::object back_at_ = py::none();  // an earlier address, to which the peer has returned
+  py::set validated_;                // the hosts and ports that qh3 has sent to
   PumpLimits limits_;
   std::string stream_;
   std::vector<py::bytes> datagrams_;
   std::optional<double> full_since_;
   double timer_ = 0, flushed_at_ = 0, next_ping_ = 0, pause_until_ = 0;
-  bool is_client_, was_fed_ = false, peer_has_moved_ = false;
+  bool is_client_, was_fed_ = false, peer_has_moved_ = false, has_settled_ = false;
 };
 
 }  // namespace wk::bindings

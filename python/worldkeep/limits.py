@@ -69,11 +69,15 @@ HANDSHAKE_STARTS_PER_SECOND = 240
 MAX_PACKETS_PER_WAITING_HANDSHAKE = 8
 
 HANDSHAKE_TIMEOUT = 10.0
+# After this, a client with nothing to repeat prods the server.
+HANDSHAKE_SILENCE = 0.3
 # QUIC repeats a handshake ever more slowly, so a client that redials starts a new one instead.
 REDIAL_TIMEOUT = 3.0
 # A last resort: the protocol above has a heartbeat and a shorter timeout.
 IDLE_TIMEOUT = 60.0
 LINGER = 1.0
+# RFC 9001, 6.6 lets one key protect 2**23 packets. qh3 neither counts them nor changes it.
+KEY_LIFETIME = 600.0
 # How long a client's ACK waits for a report to share a packet with. qh3 promises peers 25 ms.
 ACK_HOLD = 0.02
 # How long datagrams may keep the congestion window full before they make way for the stream.

@@ -201,9 +201,8 @@ def test_a_closed_socket_gives_errors_and_no_endless_loop():
     assert _core.send_packets(closed.fileno(), [(b"x", None)] * 2, True) == [errno.EBADF] * 2
 
 
-def test_no_pattern_of_loss_in_the_first_second_ends_a_handshake(tmp_path):
+def test_no_pattern_of_loss_in_the_first_second_ends_or_stalls_a_handshake(tmp_path):
     settings, place = server_configuration(Keyring(tmp_path).server_identity()), ("127.0.0.1", 9)
-    opened = 0
     for seed in range(200):
         rng, up, down = random.Random(seed), SimpleNamespace(queue=[]), SimpleNamespace(queue=[])
         dialling = Connection(configuration=client_configuration(None))
@@ -212,7 +211,8 @@ def test_no_pattern_of_loss_in_the_first_second_ends_a_handshake(tmp_path):
         answering = Connection(configuration=settings, original_destination_connection_id=first_id)
         client, server = QuicLink(dialling, up, place, {}), QuicLink(answering, down, place, {})
         turn = rng.randrange(25)  # until which it waits behind other handshakes
-        for tick in range(150):
+        has_spoken = False
+        for tick in range(300):
             for sender, wire, receiver in ((client, up, server), (server, down, client)):
                 if sender is client or (answering.authenticated and tick >= turn):
                     sender.flush(tick / 30)
@@ -220,6 +220,10 @@ def test_no_pattern_of_loss_in_the_first_second_ends_a_handshake(tmp_path):
                     if tick > 30 or rng.random() > 0.5:
                         receiver.feed(packet, place, tick / 30)
                 wire.queue.clear()
+            if client.state is State.OPEN and not has_spoken:
+                client.send_stream(b"hello")
+                has_spoken = True
+            if server.inbox.stream:
+                break
         assert (seed, client.inbox.lost, server.inbox.lost) == (seed, None, None)
-        opened += server.state is State.OPEN
-    assert opened > 180
+        assert (seed, server.inbox.stream) == (seed, [b"hello"])

@@ -50,6 +50,12 @@ def loopback_socket():
     return result
 
 
+def empty(source):
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            source.recv(2048)
+
+
 class Relay:
     """Stands between one client and a server. Drops and delays packets in both directions."""
 
@@ -66,6 +72,11 @@ class Relay:
         """What a NAT router does now and then."""
         old, self._back = self._back, loopback_socket()
         old.close()
+
+    def swap_port(self, other):
+        """Go on from the socket `other`. Returns the one that is given up, still open."""
+        old, self._back = self._back, other
+        return old
 
     def receive(self):
         for side in (self._front, self._back):

@@ -5,6 +5,7 @@ import ssl
 from hashlib import sha256
 from typing import Any, cast
 
+from qh3 import tls
 from qh3._hazmat import QuicConnectionCore
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
@@ -110,6 +111,24 @@ class Connection(QuicConnection):
             and self._close_event is None
             and (self._tls is None or self._tls.tls.key_schedule is None)
         )
+
+    @property
+    def only_waits(self) -> bool:
+        """Whether this client has not finished its handshake, and yet has nothing to repeat."""
+        if not self._is_client or self._handshake_complete or self._close_event is not None:
+            return False
+        timer = self.core.get_timer()
+        return timer is not None and timer[0] == "idle"
+
+    def prod(self) -> None:
+        """The probe of RFC 9002, 6.2.2.1, which qh3 lacks: the server may be waiting for bytes that
+        allow it to send more. qh3 cannot ping yet, so it is the first byte of a TLS message."""
+        assert self.tls is not None
+        if self.tls.state is tls.State.CLIENT_EXPECT_SERVER_HELLO:
+            epoch, kind = tls.Epoch.INITIAL, tls.HandshakeType.CLIENT_HELLO
+        else:
+            epoch, kind = tls.Epoch.HANDSHAKE, tls.HandshakeType.FINISHED
+        self.core.send_crypto(int(epoch), 0, bytes([kind]))
 
     @property
     def saying_goodbye(self) -> bool:

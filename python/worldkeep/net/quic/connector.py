@@ -35,6 +35,7 @@ class QuicConnector(Endpoint):
         self._resolved = resolved or resolve(address.host, address.port)
         self._candidates = list(self._resolved)
         self._deadline = time.monotonic() + timeout
+        self._keyed_at = 0.0
         self._expected = address.fingerprint
         try:
             self._expected = self._expected or keyring.pinned(address)
@@ -92,6 +93,11 @@ class QuicConnector(Endpoint):
             self._with_news[link] = None
         if handshaking:
             self._watch_handshake(now)
+        if link.state is not State.OPEN or handshaking:
+            self._keyed_at = now
+        elif now - self._keyed_at >= limits.KEY_LIFETIME:
+            self._keyed_at = now
+            link.change_keys()
 
     def _watch_handshake(self, now: float) -> None:
         link, place = self._link, self._address.place

@@ -37,6 +37,7 @@ class QuicLink(Pump):
         "_close_reason",
         "_ids",
         "_linger_until",
+        "_prod_at",
         "_routes",
         "address",
         "connection",
@@ -71,7 +72,7 @@ class QuicLink(Pump):
         self.unannounced = False  # The handshake is done and the application does not know yet.
         self._routes = routes
         self._ids: set[bytes] = set()
-        self._linger_until = math.inf
+        self._linger_until = self._prod_at = math.inf
         self._close_reason: str | None = None
 
     def close(self, reason: str) -> None:
@@ -92,6 +93,15 @@ class QuicLink(Pump):
         self.due = 0.0
         log.debug("The link with %s ended: %s", self.address, self._close_reason)
 
+    def change_keys(self) -> None:
+        """Of both directions. The ping sees to it that the peer learns of it soon."""
+        try:
+            self.connection.request_key_update()
+            self.connection.send_ping(0)
+        except BaseException as error:
+            self._crashed(error)
+        self.due = 0.0
+
     def add_route(self, connection_id: bytes) -> None:
         if self._routes.setdefault(connection_id, self) is self:
             self._ids.add(connection_id)
@@ -103,6 +113,9 @@ class QuicLink(Pump):
     def _feed_unless_open(self, packet: bytes, sender: SocketAddress, now: float) -> None:
         self.connection.receive_datagram(packet, sender, now)
         self._take_events()
+        if self.state is State.OPEN and self.connection.configuration.is_client:
+            # Behind the stream, TLS's last message could wait for ever for qh3's window to open.
+            self._transmit(self.connection.core, now)
 
     def _flush_unless_open(self, now: float) -> float:
         """Returns when it is due again."""
@@ -111,6 +124,8 @@ class QuicLink(Pump):
         if timer is not None and timer <= now and not connection.awaits_rest_of_hello:
             connection.handle_timer(now)
             self._take_events()
+        if self.state is State.HANDSHAKING:
+            self._prod_if_silent(now)
         core = connection.core
         if self.state not in (State.CLOSING, State.GONE):
             self._hand_over(core, now)
@@ -125,7 +140,18 @@ class QuicLink(Pump):
                 self.state = State.GONE
         timer = connection.get_timer()
         due = math.inf if timer is None else timer
+        if self.state is State.HANDSHAKING:
+            return min(due, self._prod_at)
         return min(due, self._linger_until) if self.state is State.LINGERING else due
+
+    def _prod_if_silent(self, now: float) -> None:
+        if not self.connection.only_waits:
+            self._prod_at = math.inf
+        elif now >= self._prod_at:
+            self._prod_at = math.inf
+            self.connection.prod()
+        else:
+            self._prod_at = min(self._prod_at, now + limits.HANDSHAKE_SILENCE)
 
     def _take_core_event(self, event: tuple[Any, ...]) -> None:
         if event[0] == "stream_data":
