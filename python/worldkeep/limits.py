@@ -29,6 +29,7 @@ LONGEST_KEPT_ORIGIN = 1024  # characters
 MOST_KEPT_LEVELS = 1024  # run-time ones, of one map
 MOST_KEPT_LAYERS = 1024  # of one map
 LONGEST_SLOT_NAME = 256  # characters
+LONGEST_WAIT_FOR_DATABASE = 30.0  # seconds, where a server cannot go on or close without it
 MOST_WAITING_ANSWERS = 1024  # messages about the ground from one client
 
 # ---- A level file, and all that it names ----

@@ -49,15 +49,19 @@ def survey_as_json(map: Map, area: Box) -> dict[str, Any]:
     (left, bottom), (right, top) = cell_at(*area[:2], size), cell_at(*area[2:], size)
     if (right - left + 1) * (top - bottom + 1) > _MOST_CELLS:
         raise Rejected(f"A survey covers at most {_MOST_CELLS:,} cells. Ask for a smaller area.")
-    land, cells, kept = map._land, [], []
+    land, cells, absent = map._land, [], {}
     for x, y in product(range(left, right + 1), range(bottom, top + 1)):
         id = cell_id(land.plan.id, x, y)
         if not land.plan.streams:
             cells.append((x, y, CellState.ACTIVE))
         elif (patch := land.patches.get(id)) is not None and patch.state:
             cells.append((x, y, patch.state))
-        elif map._realm.vault.has_note(id):
-            kept.append((x, y))
+        else:
+            absent[id] = x, y
+    vault = map._realm.vault
+    with vault.reads.remembered(), vault.reads.harmless():
+        vault.fetch(absent)
+        kept = [cell for id, cell in absent.items() if vault.has_note(id)]
     return {"cells": cells, "kept": kept, "layers": _layers(map, area)}
 
 

@@ -24,6 +24,7 @@ class Admission:
         self._realm = realm
         self._password = _digest(password.encode()) if password else None
         self._admin_secret = _digest(admin_secret.encode())
+        self._present: dict[str, str] = {}  # identities by name: they can resume with no read
 
     def identify(self, hello: Hello, link: Link, passkey: bytes | None) -> str:
         """Their identity, which is their secret hashed. Raises Rejected."""
@@ -38,8 +39,10 @@ class Admission:
             raise Rejected("The server's password is missing or wrong.")
         if hello.admin_secret and not self.is_admin(hello):
             raise Rejected("The admin secret is wrong. Correct it, or join without one.")
+        # Before anything is sent, since a store that is away has this tried again.
+        bound = self.bound_to(hello.name) if is_name(hello.name) else None
         self._check_game(hello, link)
-        identity = self._identity_of(hello, passkey)
+        identity = self._identity_of(hello, passkey, bound)
         self.bans.check(hello.name, identity)
         return identity
 
@@ -63,11 +66,19 @@ class Admission:
         if self.bound_to(name) != identity:
             note = {"kind": "identity", "name": name, "identity": identity}
             self._realm.vault.write_timeless(placed_id(_IDENTITIES, name), note, _IDENTITIES)
+        self._present[name] = identity
+
+    def note_absence(self, name: str) -> None:
+        self._present.pop(name, None)
 
     def bound_to(self, name: str) -> str | None:
+        if name in self._present:
+            return self._present[name]
         vault, about = self._realm.vault, placed_id(_IDENTITIES, name)
-        note = vault.note(about)
-        if note is None and vault.is_damaged(about):
+        with vault.reads.remembered(), vault.reads.harmless():
+            note = vault.note(about)
+            is_damaged = note is None and vault.is_damaged(about)
+        if is_damaged:
             raise Rejected(f"The server cannot tell whose name {name!r} is: its save is damaged.")
         return None if note is None else str(note["identity"])
 
@@ -81,12 +92,12 @@ class Admission:
             if hello.digest:
                 raise Rejected("The server runs another version of this game.")
 
-    def _identity_of(self, hello: Hello, passkey: bytes | None) -> str:
+    def _identity_of(self, hello: Hello, passkey: bytes | None, bound: str | None) -> str:
         if not is_name(hello.name):
             raise Rejected(f"A player's name is {NAME_RULE}.")
         if len(hello.secret) < _SHORTEST_SECRET:
             raise Rejected("The client's secret is too short.")
-        bound, own = self.bound_to(hello.name), _digest(hello.secret).hex()
+        own = _digest(hello.secret).hex()
         if bound and hello.secret != passkey and not hmac.compare_digest(bound, own):
             raise Rejected(
                 f"The name {hello.name!r} belongs to somebody else here. Choose another."

@@ -1,7 +1,9 @@
 """Every map of a server, awake or asleep, and when each starts, sleeps and goes."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from worldkeep.game.features import Experience
 from worldkeep.game.maps import MapDesign
@@ -9,6 +11,7 @@ from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.game.structures import Component
 from worldkeep.lifecycle import contents, map_notes
 from worldkeep.lifecycle.map_run import MapRun
+from worldkeep.store import StoreAway
 from worldkeep.world.keeping.records import Note
 from worldkeep.world.keeping.vault import MAPS
 from worldkeep.world.map import Map
@@ -33,6 +36,7 @@ class Atlas:
         self._entries: dict[Map, _Entry] = {}
         self.start = self.first()
         self.on_forgotten: Callable[[Map], None] = lambda map: None
+        self.read_for_forgetting: Callable[[Map], None] = lambda map: None
 
     def first(self) -> Map:
         return self.find(next(iter(self._realm.game._maps)), None)
@@ -86,16 +90,18 @@ class Atlas:
             map._reseed(seed)
 
     def wake(self, map: Map, *, for_player: bool = False) -> MapRun:
+        """If it raises StoreAway, the map sleeps on."""
         realm, entry = self._realm, self._entries[map]
         entry.wanted_at = realm.uptime
         entry.visited |= for_player
         if map.phase is Phase.ASLEEP:
-            map._load()
-            map._run = MapRun(map, entry.experience)
-            realm.maps.append(map)
-            entry.startable_at = None
-            with realm.journal.suspended():
-                map._run.start(realm.vault.note(map._id) if entry.is_kept else None)
+            with realm.vault.reads.ahead(partial(contents.read_ahead, map)):
+                map._load()
+                map._run = MapRun(map, entry.experience)
+                realm.maps.append(map)
+                entry.startable_at = None
+                with realm.journal.suspended():
+                    map._run.start(realm.vault.note(map._id) if entry.is_kept else None)
         return map._run
 
     def tend(self, awaited: set[Map]) -> None:
@@ -109,11 +115,27 @@ class Atlas:
                 entry.wanted_at = now
             if map._run.failure is not None:
                 if not map._players:
-                    self.stop(map, remembered=design.remember, keep_copy=True)
+                    with suppress(StoreAway), self.ready_to_stop(map, design.remember):
+                        self.stop(map, remembered=design.remember, keep_copy=True)
             elif entry.visited and not is_wanted and self._is_due(design, now - entry.wanted_at):
-                self.stop(map, remembered=design.remember)
+                with suppress(StoreAway), self.ready_to_stop(map, design.remember):
+                    self.stop(map, remembered=design.remember)
             elif map.phase is Phase.WAITING and self._may_start(map, entry, map in awaited):
                 map._run.start_match()
+
+    def ready_to_stop(self, map: Map, remembered: bool) -> AbstractContextManager[None]:
+        """Reads ahead what that needs, or raises StoreAway."""
+
+        def read() -> None:
+            if map.phase is not Phase.ASLEEP:
+                map._streamer.read_for_strays()
+                if not remembered:
+                    map._streamer.write_everything()
+            if not remembered:
+                map_notes.read_for_erasing(map)
+                self.read_for_forgetting(map)
+
+        return self._realm.vault.reads.ahead(read)
 
     def stop(self, map: Map, *, remembered: bool, keep_copy: bool = False) -> None:
         entry = self._entries[map]

@@ -49,7 +49,8 @@ class Conductor:
         """Loading, arrivals, travel, match starts and sleep."""
         realm = self._realm
         if realm.age == 1 and self.atlas.start.phase is Phase.ASLEEP:
-            self.atlas.wake(self.atlas.start)
+            with realm.vault.reads.insisting():
+                self.atlas.wake(self.atlas.start)
         for map in list(realm.maps):
             map._run.advance()
         self.presence.tend()
@@ -109,7 +110,8 @@ class Conductor:
             is_kept = self._realm.vault.store is not None and map._design.remember
             map._run.stop(remembered=is_kept)
             if is_kept:
-                contents.put_away(map)
+                with self._realm.vault.reads.insisting():
+                    contents.put_away(map)
         self.profiles.finish()
         self._realm.game._realms.discard(self._realm)
 

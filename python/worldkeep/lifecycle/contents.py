@@ -2,16 +2,32 @@
 
 import random
 
-from worldkeep._core import placed_id
+from worldkeep._core import cell_at, cell_id, placed_id
 from worldkeep.game.builtins import AlwaysRelevant, Home, MapInfo
 from worldkeep.game.features import Role
+from worldkeep.game.ground import Streaming
 from worldkeep.world import hooks, traits
 from worldkeep.world.generation.blueprint import Kind
 from worldkeep.world.keeping.records import Note
-from worldkeep.world.keeping.vault import areas_of
+from worldkeep.world.keeping.vault import areas_of, children_of
 from worldkeep.world.map import Map
 from worldkeep.world.phases import Phase
 from worldkeep.world.streaming import area_notes, redesign
+from worldkeep.world.streaming.levels import level_id
+
+
+def read_ahead(map: Map) -> None:
+    """What `restore` and `place_portals` will read."""
+    vault, design = map._realm.vault, map._design
+    vault.fetch([map._id], [map._id])
+    if design.streaming is Streaming.OFF:
+        notes = vault.notes(areas_of(map._id))
+        cells = {note["site"]["id"] for note in notes if note["kind"] == Kind.CELL}
+        for placing in design._instances.values():
+            cells.add(cell_id(map._id, *cell_at(placing.x, placing.y, design.cell_size)))
+        vault.fetch(homes=(*cells, *(children_of(id) for id in cells)))
+    elif note := vault.note(map._id):
+        area_notes.fetch(map, (level_id(map._id, one["key"]) for one in note["levels"]))
 
 
 def restore(map: Map, note: Note) -> None:

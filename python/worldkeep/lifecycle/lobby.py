@@ -18,6 +18,7 @@ from worldkeep.lifecycle.waiting import Job
 from worldkeep.net.link import Link
 from worldkeep.net.messages import Hello
 from worldkeep.net.session import Session
+from worldkeep.store import StoreAway
 from worldkeep.world.map import Map
 from worldkeep.world.player import Player
 from worldkeep.world.realm import Realm
@@ -193,6 +194,9 @@ class Lobby:
         except Rejected as rejection:
             session.refuse(str(rejection))
             return
+        except StoreAway:
+            self._keep_waiting(session)
+            return
         except SaveError as error:
             self._refuse_unread(session, error)
             return
@@ -201,9 +205,16 @@ class Lobby:
             self._finish(earlier)
         session.name = hello.name
         self._admitted[hello.name] = session
+        self._begin_fetching(session)
+
+    def _begin_fetching(self, session: Session) -> None:
         self._fetching[session.key] = self._profiles.obtain(
-            hello.name, session.identity, session.options
+            session.name, session.identity, session.options
         )
+
+    def _keep_waiting(self, session: Session) -> None:
+        session.report((0.0, "save"), self._realm.uptime)
+        self._wake(session)
 
     def _settle_redial(self, session: Session, hello: Hello) -> bool:
         """False if there is nobody to resume, as after a restart. They then join like anybody."""
@@ -229,15 +240,19 @@ class Lobby:
         return True
 
     def _fetch(self, session: Session) -> None:
-        job = self._fetching[session.key]
+        job, reads = self._fetching[session.key], self._realm.vault.reads
         try:
-            if not job.advance(self._realm.uptime):
-                session.report((0.0, "profile"), self._realm.uptime)
-                self._wake(session)
-                return
-            del self._fetching[session.key]
-            self._admission.bind(session.name, session.identity)
-            self._travels.bring(session, job.result)
+            with reads.remembered(), reads.harmless():
+                if not job.advance(self._realm.uptime):
+                    session.report((0.0, "profile"), self._realm.uptime)
+                    self._wake(session)
+                    return
+                del self._fetching[session.key]
+                self._admission.bind(session.name, session.identity)
+                self._travels.bring(session, job.result)
+        except StoreAway:
+            self._begin_fetching(session)
+            self._keep_waiting(session)
         except Rejected as rejection:
             session.refuse(str(rejection))
         except SaveError as error:
@@ -279,5 +294,6 @@ class Lobby:
         self._presence.returning.pop(session.key, None)
         del self._sessions[session.key]
         self._admitted.pop(session.name, None)
+        self._admission.note_absence(session.name)
         self._fetching.pop(session.key, None)
         self._deadlines.pop(session.key, None)

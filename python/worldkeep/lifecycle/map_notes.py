@@ -51,6 +51,12 @@ def context_in(map: Map, note: Note) -> tuple[Component, ...]:
     return tuple(parts)
 
 
+def read_for_erasing(map: Map) -> None:
+    vault = map._realm.vault
+    areas = [note["site"]["id"] for note in vault.notes(areas_of(map._id))]
+    vault.fetch(homes=(map._id, *areas))
+
+
 def erase(map: Map) -> None:
     """All that is kept of it."""
     vault = map._realm.vault

@@ -1,6 +1,7 @@
 """Travel that concerns everybody: `server.travel`, and closing a map."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from worldkeep.errors import Disconnected, LoadFailed, Rejected
@@ -11,6 +12,7 @@ from worldkeep.lifecycle.map_run import MapRun
 from worldkeep.lifecycle.presence import Presence
 from worldkeep.lifecycle.profile import Place
 from worldkeep.lifecycle.travels import Replaced, Travels
+from worldkeep.store import StoreAway
 from worldkeep.world.map import Map
 from worldkeep.world.phases import Phase
 from worldkeep.world.player import Player
@@ -39,6 +41,7 @@ class Migrations:
         self._exodus: _Migration | None = None
         self._closing: dict[Map, _Migration] = {}
         atlas.on_forgotten = self._forgotten
+        atlas.read_for_forgetting = travels.read_for_relocating
 
     @property
     def is_busy(self) -> bool:
@@ -116,9 +119,11 @@ class Migrations:
         if self._travels.is_held or self._travels.paused:
             return
         if self._exodus is not None:
-            self._tend_exodus(self._exodus)
+            with suppress(StoreAway):
+                self._tend_exodus(self._exodus)
         for map, closing in list(self._closing.items()):
-            self._tend_closing(map, closing)
+            with suppress(StoreAway):
+                self._tend_closing(map, closing)
 
     def _tend_exodus(self, exodus: _Migration) -> None:
         if exodus.to.phase is Phase.CLOSED or exodus.to._closing:
@@ -131,10 +136,11 @@ class Migrations:
             self._end(exodus, exodus.run.failure)
             return
         if not exodus.decided and exodus.to.phase >= Phase.WAITING:
-            exodus.decided = True
-            self._atlas.start = exodus.to
-            self._send_the_rest(exodus)
-            self._travels.relocate(None, exodus.place)
+            with self._travels.ready_to_relocate(None):
+                exodus.decided = True
+                self._atlas.start = exodus.to
+                self._send_the_rest(exodus)
+                self._travels.relocate(None, exodus.place)
         if exodus.decided and all(task.done() for task in exodus.sent.values()):
             self._end(exodus, _who_stayed(exodus))
 
@@ -157,7 +163,8 @@ class Migrations:
                     closing.sent[player] = self._travels.send(player, to, None, forced=True)
             return
         if failure is None and map.phase is not Phase.CLOSED:  # it may have been forgotten
-            self._atlas.discard(map)
+            with self._atlas.ready_to_stop(map, remembered=False):
+                self._atlas.discard(map)
         del self._closing[map]
         map._closing = False
         closing.task._finish(failure)

@@ -4,8 +4,10 @@ import json
 import logging
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from worldkeep.errors import Rejected
@@ -15,6 +17,7 @@ from worldkeep.lifecycle.profile_import import BadProfile
 from worldkeep.lifecycle.shelf import SavedShelf, Shelf
 from worldkeep.lifecycle.waiting import Job, Steps, awaited
 from worldkeep.limits import LARGEST_HELLO, MOST_PROFILE_ENTITIES
+from worldkeep.store import StoreAway
 from worldkeep.world.map import Map
 from worldkeep.world.player import Player
 from worldkeep.world.realm import Realm
@@ -175,12 +178,16 @@ class Profiles:
             log.error("The profile of %r could not be saved; it is kept.", name, exc_info=error)
             unsaved.not_before = self._realm.uptime + _RETRY_AFTER
             return
-        if self._unsaved[name] is unsaved:
-            del self._unsaved[name]
-            if game._profile_loader is not None and (kept := self.shelf.get(name)):
-                # They may play elsewhere before they come back.
-                self.shelf.take(name)
-                self._handed[name] = (place, replace(kept, records=b""))
+        while self._unsaved[name] is unsaved:
+            reads = self._realm.vault.reads
+            with suppress(StoreAway), reads.ahead(partial(self.shelf.read_ahead, name)):
+                del self._unsaved[name]
+                if game._profile_loader is not None and (kept := self.shelf.get(name)):
+                    # They may play elsewhere before they come back.
+                    self.shelf.take(name)
+                    self._handed[name] = (place, replace(kept, records=b""))
+                return
+            yield
 
     def finish(self) -> None:
         """The server is closing: one more try for each, and a wait for those under way."""

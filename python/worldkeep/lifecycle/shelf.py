@@ -51,6 +51,9 @@ class Shelf:
         """At least those who were on this map, or all. Their records may be left out."""
         return list(self._profiles.items())
 
+    def read_ahead(self, name: str) -> None:
+        """What `get` and `take` will read."""
+
     def note_online(self, name: str, place: Place, new: bool) -> None:
         """Where a player would come back if the server died now."""
 
@@ -65,8 +68,12 @@ class SavedShelf(Shelf):
     def get(self, name: str) -> Profile | None:
         return None if name in self._online else self.read(name)
 
+    def read_ahead(self, name: str) -> None:
+        self._realm.vault.fetch([home_of(name)], [home_of(name)])
+
     def read(self, name: str) -> Profile | None:
         realm, home = self._realm, home_of(name)
+        self.read_ahead(name)
         note, rows = realm.vault.note(home), realm.vault.rows(home)
         if note is None and not len(rows):
             return None

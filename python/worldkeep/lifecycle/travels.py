@@ -2,7 +2,9 @@
 told to get ready, and when both are, the player arrives within one tick."""
 
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
 
 from worldkeep.errors import Disconnected, LoadFailed, Rejected
 from worldkeep.game.builtins import Position
@@ -15,6 +17,7 @@ from worldkeep.lifecycle.profiles import Profiles
 from worldkeep.lifecycle.turnstile import Turnstile
 from worldkeep.net.messages import Cancel, Ground, Prepare
 from worldkeep.net.session import Session
+from worldkeep.store import StoreAway
 from worldkeep.world.generation.blueprint import Plan
 from worldkeep.world.map import Map
 from worldkeep.world.phases import Phase
@@ -88,6 +91,16 @@ class Travels:
             if key not in self._presence.players and origin in (None, journey.map):
                 self.bring(journey.session, journey.profile and journey.profile.moved_to(to))
 
+    def read_for_relocating(self, origin: Map | None) -> None:
+        self._profiles.shelf.listed(origin)
+        for key, journey in self.journeys.items():
+            if key not in self._presence.players and origin in (None, journey.map):
+                self._profiles.shelf.read_ahead(journey.session.name)
+
+    def ready_to_relocate(self, origin: Map | None) -> AbstractContextManager[None]:
+        """Reads ahead what that needs, or raises StoreAway."""
+        return self._realm.vault.reads.ahead(partial(self.read_for_relocating, origin))
+
     def start_over(self) -> None:
         """A slot was loaded. Whoever is on no map comes as that has them."""
         for session in self.sessions.values():
@@ -154,7 +167,10 @@ class Travels:
         for key, journey in [] if self.paused else list(self.journeys.items()):
             may_go = journey.is_joining or not self.is_held
             if may_go and self.journeys.get(key) is journey and journey.session.ending is None:
-                self._advance(journey)
+                try:
+                    self._advance(journey)
+                except StoreAway:  # nothing has changed
+                    journey.session.report((0.0, "save"), self._realm.uptime)
 
     def _begin(self, journey: Journey) -> Task[None]:
         earlier = self.journeys.pop(journey.session.key, None)
@@ -201,9 +217,11 @@ class Travels:
             # Many can become ready together, as when their map has loaded.
             if session.key not in self._presence.returning and not self._turnstile.lets_through():
                 return
-            del self.journeys[session.key]
-            self._profiles.claim(session.name)
-            self._presence.join(session, map, journey.at, journey.profile)
+            read = partial(self._profiles.shelf.read_ahead, session.name)
+            with self._realm.vault.reads.ahead(read):
+                del self.journeys[session.key]
+                self._profiles.claim(session.name)
+                self._presence.join(session, map, journey.at, journey.profile)
             if journey.then is not None and session.key not in self.journeys:
                 self._begin(journey.then)
             elif journey.then is not None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from worldkeep.errors import SaveError
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.save.writers import Answer, Writer
-from worldkeep.store import Batch, Fenced, SaveSlot, Store
+from worldkeep.store import Batch, Fenced, SaveSlot, Store, StoreAway
 from worldkeep.world import hooks
 from worldkeep.world.keeping import server_notes
 from worldkeep.world.realm import Realm
@@ -37,15 +37,21 @@ class Committer:
         realm, atlas, heard = self._realm, self._conductor.atlas, self._failures_heard
         if realm.vault.failure is not None:  # the world may be half changed
             raise realm.vault.failure
-        for map in realm.maps:
-            map._streamer.write_everything()
-            atlas.write_note(map)
+        unread = None
+        try:
+            for map in realm.maps:
+                map._streamer.write_everything()
+                atlas.write_note(map)
+        except StoreAway as error:
+            unread = error  # the batch is not whole, so it fails like any other
         realm.backstage._streamer.keeper.flush()
         server_notes.write(realm, atlas.start)
         batch = Batch(*realm.vault.ledger.cut())
 
         def work() -> None:
             try:
+                if unread is not None:
+                    raise unread
                 if self._failures != heard:
                     raise SaveError(f"A commit to {self._store.name} failed just before this one.")
                 self._store.commit(batch, slots)

@@ -77,13 +77,16 @@ def of_server(realm: Realm, conductor: Conductor, most: int | None = None) -> In
     ]
     if most is not None and len(areas) > most:  # levels are few, and matter more
         areas.sort(key=lambda one: one.kind == "cell")
-    waiting = (one for one in _waiting(realm, conductor, most) if one.records)
+    with realm.vault.reads.harmless():
+        waiting = tuple(
+            islice((one for one in _waiting(realm, conductor, most) if one.records), most)
+        )
     return Inspection(
         ready=is_ready,
         awake=tuple(map(_label, awake[:most])),
         remembered=tuple(map(_label, islice(conductor.atlas.remembered, most))),
         areas=tuple(areas[:most]),
-        waiting=tuple(islice(waiting, most)),
+        waiting=waiting,
         held=tuple(islice(_held(conductor), most)),
     )
 

@@ -20,7 +20,10 @@ def resume(realm: Realm, conductor: Conductor) -> bool:
 
 def count_waiting(realm: Realm, awaited: set[Holding]) -> int:
     """Of these and their instances. Others do not count: a busy world always wants more cells."""
-    return sum(patch.is_among(awaited) for map in realm.maps for patch in map._streamer.backlog)
+    unread = sum(len(map._streamer.unread) for map in realm.maps)
+    return unread + sum(
+        patch.is_among(awaited) for map in realm.maps for patch in map._streamer.backlog
+    )
 
 
 def swap(realm: Realm, conductor: Conductor) -> None:

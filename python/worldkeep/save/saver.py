@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from functools import partial
 from itertools import count, islice
 from typing import Any
 
+from worldkeep import limits
 from worldkeep.errors import SaveError
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.save import restorer
@@ -24,7 +26,7 @@ from worldkeep.save.requests import (
 )
 from worldkeep.save.tasks import SaveBlock, SaveTask
 from worldkeep.save.writers import Writer
-from worldkeep.store import SaveSlot, Store
+from worldkeep.store import Fenced, InDoubt, SaveSlot, Store, StoreAway
 from worldkeep.world import hooks
 from worldkeep.world.realm import Realm
 
@@ -104,6 +106,7 @@ class Saver:
     # ---- A tick ----
 
     def begin_tick(self) -> None:
+        self._realm.vault.reads.tend()
         self._writer.poll()
         self._hold_travel()
         if self._is_resuming:
@@ -116,7 +119,8 @@ class Saver:
         if self._load is not None and self._load.swapped:
             self._settle(self._load)
         is_free = not self.is_busy and not self.blocks  # or the list of slots may be out of date
-        if is_free and self._is_due(self._autosaved_at, schedule.autosave_every):
+        is_due = is_free and self._is_due(self._autosaved_at, schedule.autosave_every)
+        if is_due and not realm.vault.reads.is_away:
             self._autosave()
         self._start_requests()
         for map in realm.maps:  # a little each tick, so that no commit has much left to do
@@ -203,10 +207,15 @@ class Saver:
     # ---- Saving ----
 
     def _commit_now(self) -> None:
-        self.committer.commit((), lambda error: None)
-        self._writer.poll(wait=True)
-        if self.committer.error is not None:
-            raise self.committer.error
+        deadline = time.monotonic() + limits.LONGEST_WAIT_FOR_DATABASE
+        while True:
+            self.committer.commit((), lambda error: None)
+            self._writer.poll(wait=True)
+            if self.committer.error is None:
+                return
+            if not isinstance(self.committer.error, StoreAway) or time.monotonic() > deadline:
+                raise self.committer.error
+            time.sleep(1)
 
     def _commit(self, saves: list[Save], prepare: bool = True) -> None:
         realm, listeners = self._realm, self._realm.warnings.listeners
@@ -291,6 +300,9 @@ class Saver:
         except SaveError as failure:  # the store may have gone back, and the world cannot follow
             realm.vault.failure = failure
             raise
+        if isinstance(error, InDoubt | Fenced):  # we cannot tell which world the store holds
+            realm.vault.failure = error
+            return
         self._conductor.travels.paused = False
         if error is not None:
             log.error("%s failed, and the game goes on as it was. %s", load.task._what, error)
@@ -299,7 +311,8 @@ class Saver:
             return
         realm.warnings.listeners = [load.task.warnings]
         self._conductor.migrations.cancel(load.overtaken, "a save was loaded")
-        restorer.swap(realm, self._conductor)
+        with realm.vault.reads.insisting():
+            restorer.swap(realm, self._conductor)
         realm.backstage._streamer.tell_of_arrivals()
         load.swapped, load.task.progress = True, 0.5
 

@@ -3,7 +3,16 @@
 import os
 
 from worldkeep.errors import SaveError
-from worldkeep.store.base import FORMAT, TIMELESS, Batch, Fenced, SaveSlot, Store, StoreAway
+from worldkeep.store.base import (
+    FORMAT,
+    TIMELESS,
+    Batch,
+    Fenced,
+    InDoubt,
+    SaveSlot,
+    Store,
+    StoreAway,
+)
 from worldkeep.store.location import Location, is_url, shown
 from worldkeep.store.sqlite import SqliteStore
 
@@ -12,6 +21,7 @@ __all__ = [
     "TIMELESS",
     "Batch",
     "Fenced",
+    "InDoubt",
     "Location",
     "SaveSlot",
     "Store",

@@ -16,10 +16,16 @@ TIMELESS = 1
 
 Row = tuple[int, int, int, bytes]
 """Id, home, origin and data."""
+Found = tuple[dict[int, bytes], dict[int, dict[int, bytes]]]
+"""Data by id, and data by home and id. What has none may be left out."""
 
 
 class StoreAway(SaveError):
-    """The database cannot be reached just now. A write that ends so may have landed."""
+    """The database cannot be reached just now."""
+
+
+class InDoubt(StoreAway):
+    """The answer to a write was lost, so it may have landed."""
 
 
 class Fenced(SaveError):
@@ -94,6 +100,8 @@ class Store(Protocol):
     """One thread reads, and it or one other writes. Every failure is a `SaveError`."""
 
     name: str
+    is_remote: bool
+    """Whether a read is a round trip, to a database that can go away."""
 
     @property
     def away(self) -> StoreAway | None:
@@ -104,6 +112,9 @@ class Store(Protocol):
 
     def row(self, id: int) -> bytes | None:
         """The data of a live row."""
+
+    def read_many(self, ids: Sequence[int], homes: Sequence[int]) -> Found:
+        """`row` and `rows` for each of these, in one round trip."""
 
     def slots(self) -> list[SaveSlot]:
         """Newest first, by commit rather than by the clock."""

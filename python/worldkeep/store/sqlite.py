@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from worldkeep.store import file, sql
-from worldkeep.store.base import Batch, History, Row, SaveSlot, StoreAway, signed, unsigned
+from worldkeep.store.base import Batch, Found, History, Row, SaveSlot, StoreAway, signed, unsigned
 from worldkeep.store.faults import HOLDS_A_WORLD, MALFORMED, Refusal, code_of, explained
 from worldkeep.store.lock import WriterLock
 from worldkeep.store.slots import columns_of, no_such_slot, slot_of
@@ -23,6 +23,7 @@ class SqliteStore:
     Each statement waits for the GIL, so a write is a fixed handful of them, whatever its size.
     """
 
+    is_remote = False
     away: StoreAway | None = None
 
     def __init__(self, name: str, *, read_only: bool) -> None:
@@ -58,6 +59,10 @@ class SqliteStore:
         with explained("read", self.name):
             found = self._reader.execute(sql.ROW, (signed(id),)).fetchall()
         return found[0][0] if found else None
+
+    def read_many(self, ids: Sequence[int], homes: Sequence[int]) -> Found:
+        by_id = {id: data for id in ids if (data := self.row(id)) is not None}
+        return by_id, {home: dict(self.rows(home)) for home in homes}
 
     def slots(self) -> list[SaveSlot]:
         with explained("read", self.name):

@@ -8,6 +8,7 @@ from typing import Any
 
 import psycopg
 
+from worldkeep.errors import SaveError
 from worldkeep.store.base import StoreAway
 from worldkeep.store.faults import Refusal
 from worldkeep.store.postgres.connections import Connection, connect, failure
@@ -37,20 +38,23 @@ class Reader:
 
     @property
     def away(self) -> StoreAway | None:
-        # A snapshot is lost with its connection, and a new one would show another world.
-        is_back = self._fresh is not None and not self._is_frozen
-        return None if self._db is not None or is_back else StoreAway(self._loss)
+        """It looks, without waiting, whether the database has hung up."""
+        self._take_fresh()
+        if self._db is not None and not self._closing.is_set():
+            try:
+                self._db.pgconn.consume_input()  # its last words,
+                self._db.pgconn.consume_input()  # and then the end
+            except psycopg.OperationalError as error:
+                self._lose(self._db, failure("read", self._name, error))
+        return StoreAway(self._loss) if self._db is None else None
 
     @contextmanager
     def reading(self, action: str = "read") -> Iterator[Connection]:
         if self._closing.is_set():
             raise failure(action, self._name, Refusal(CLOSED))
-        if away := self.away:
-            raise away
-        if self._db is None:
-            self._db, self._fresh = self._fresh, None
-        db = self._db
-        assert db is not None
+        self._take_fresh()
+        if (db := self._db) is None:
+            raise StoreAway(self._loss)
         try:
             yield db
         except (Refusal, psycopg.Error) as error:
@@ -94,7 +98,12 @@ class Reader:
             for db in filter(None, (self._db, self._fresh)):
                 db.close()
 
-    def _lose(self, db: Connection, error: StoreAway) -> None:
+    def _take_fresh(self) -> None:
+        # A snapshot is lost with its connection, and a new one would show another world.
+        if self._fresh is not None and not self._is_frozen:
+            self._db, self._fresh = self._fresh, None
+
+    def _lose(self, db: Connection, error: SaveError) -> None:
         db.close()
         self._db, self._loss = None, str(error)
         threading.Thread(target=self._reconnect, name="worldkeep reconnects", daemon=True).start()

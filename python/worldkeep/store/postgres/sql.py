@@ -86,6 +86,14 @@ UNION ALL
 SELECT id, data FROM worldkeep.live
 WHERE origin = %(home)s::bigint AND origin != 0 AND origin != home
 """
+MANY = """
+SELECT NULL::bigint, id, data FROM worldkeep.live WHERE id = ANY (%(ids)s::bigint[])
+UNION ALL
+SELECT home, id, data FROM worldkeep.live WHERE home = ANY (%(homes)s::bigint[])
+UNION ALL
+SELECT origin, id, data FROM worldkeep.live
+WHERE origin = ANY (%(homes)s::bigint[]) AND origin != 0 AND origin != home
+"""
 
 # An id that has become timeless since the slot was made stays as it is now.
 _PAST_OF_SLOT = f"""

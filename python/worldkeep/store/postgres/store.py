@@ -1,5 +1,6 @@
 """The store in the schema `worldkeep` of a PostgreSQL database."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from itertools import count
@@ -9,7 +10,19 @@ from typing import Any
 import psycopg
 from psycopg import errors
 
-from worldkeep.store.base import Batch, History, Row, SaveSlot, StoreAway, signed, unsigned
+from worldkeep import limits
+from worldkeep.errors import SaveError
+from worldkeep.store.base import (
+    Batch,
+    Found,
+    History,
+    InDoubt,
+    Row,
+    SaveSlot,
+    StoreAway,
+    signed,
+    unsigned,
+)
 from worldkeep.store.faults import DOES_NOT_FIT, HOLDS_A_WORLD, MALFORMED, Refusal
 from worldkeep.store.location import shown
 from worldkeep.store.postgres import owners, sql
@@ -31,6 +44,8 @@ class PostgresStore:
     With a `part`, a name and the epoch that `grant` gave for it, it is one of many writers, which
     commit side by side and must keep to rows of their own.
     """
+
+    is_remote = True
 
     def __init__(
         self, url: str, *, read_only: bool = False, part: tuple[str, int] | None = None
@@ -65,6 +80,16 @@ class PostgresStore:
         with self.reading() as db:
             found = db.execute(sql.ROW, (signed(id),), binary=True).fetchall()
         return found[0][0] if found else None
+
+    def read_many(self, ids: Sequence[int], homes: Sequence[int]) -> Found:
+        with self.reading() as db:
+            asked = {"ids": _array(ids), "homes": _array(homes)}
+            found = db.execute(sql.MANY, asked, binary=True).fetchall()
+        by_id: dict[int, bytes] = {}
+        by_home: dict[int, dict[int, bytes]] = {home: {} for home in homes}
+        for home, id, data in found:
+            (by_id if home is None else by_home[unsigned(home)])[unsigned(id)] = data
+        return by_id, by_home
 
     def slots(self) -> list[SaveSlot]:
         with self.reading() as db:
@@ -124,6 +149,20 @@ class PostgresStore:
                 db.execute(sql.NEXT_VERSION)
 
     def rewind(self, slot: str) -> None:
+        """Its caller cannot go on without knowing, so one whose answer is lost is repeated."""
+        try:
+            self._rewind(slot)
+        except InDoubt as doubt:
+            deadline = time.monotonic() + limits.LONGEST_WAIT_FOR_DATABASE
+            while True:
+                try:
+                    return self._rewind(slot)
+                except SaveError as error:
+                    if not isinstance(error, StoreAway) or time.monotonic() > deadline:
+                        raise doubt from error
+                time.sleep(0.1)
+
+    def _rewind(self, slot: str) -> None:
         writer = self._writable()
         with writer.transaction(alone=True, patience=None) as db:
             if writer.is_part:
@@ -213,6 +252,10 @@ def _apply(db: Connection, batch: Batch, owner: str) -> None:
         raise Refusal(MALFORMED.format(f"{cause!s:.200}")) from error
     if not is_sound:
         raise Refusal(MALFORMED.format("an id comes twice, or a row lies outside the blob"))
+
+
+def _array(ids: Sequence[int]) -> str:
+    return "{" + ",".join(str(signed(id)) for id in ids) + "}"
 
 
 def _version_of(db: Connection, slot: str) -> int:

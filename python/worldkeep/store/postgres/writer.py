@@ -8,7 +8,7 @@ import psycopg
 from psycopg.pq import TransactionStatus
 from psycopg.sql import SQL
 
-from worldkeep.store.base import Fenced, StoreAway
+from worldkeep.store.base import Fenced, InDoubt, StoreAway
 from worldkeep.store.faults import Refusal
 from worldkeep.store.postgres import owners, sql
 from worldkeep.store.postgres.connections import Connection, connect, explained
@@ -41,7 +41,7 @@ class Writer:
                     yield db
                     if db.info.transaction_status == TransactionStatus.INERROR:
                         raise Refusal("a statement failed, and its error was dropped. Raise it.")
-                    db.execute("COMMIT")
+                    self._commit()
             finally:
                 self._roll_back()
 
@@ -101,6 +101,13 @@ class Writer:
                     "that the last connection was lost. It will within seconds."
                 )
             on_failure.pop_all()
+
+    def _commit(self) -> None:
+        try:
+            with explained("write to", self._name):
+                self._db.execute("COMMIT")
+        except StoreAway as error:
+            raise InDoubt(f"{error} The write may have landed.") from error
 
     def _roll_back(self) -> None:
         db = self._db

@@ -1,20 +1,19 @@
 """All that is kept: the rows that wait for a commit, over those of the store if there is one."""
 
 import json
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from worldkeep._core import Keeping, Ledger, Rows, placed_id, unframe_row
 from worldkeep.errors import SaveError
 from worldkeep.game.builtins import BUILTINS, Timers
 from worldkeep.game.structures import Component
-from worldkeep.store import TIMELESS, Store
+from worldkeep.store import TIMELESS, Store, StoreAway
+from worldkeep.world.keeping.reads import Reads
 from worldkeep.world.keeping.records import Layout, Note, Record
 
 if TYPE_CHECKING:
     from worldkeep.world.catalog import Catalog
-
-_Found = TypeVar("_Found")
 
 # Notes are rows of JSON about something. These ids are what they are about, or list them.
 SERVER, MAPS, PLAYERS, LAYOUTS, ITEMS = (
@@ -92,8 +91,7 @@ class Vault:
         self.store = store
         self.name = store.name if store else "memory"
         self.ledger = Ledger(store is not None)
-        # A read that raised, and so may have left a change to the world half made.
-        self.failure: SaveError | None = None
+        self.reads = Reads(store)
         self._warn = warn
         self._timeless: dict[int, tuple[Note, int]] = {}
         self.damaged: set[int] = set()  # the ids of the bad rows that have been met
@@ -112,8 +110,31 @@ class Vault:
         numbers = list(self.layouts.numbers.values())
         self.keeping = Keeping(catalog._schema, numbers, unsaved, len(BUILTINS) + 1)
 
+    @property
+    def failure(self) -> SaveError | None:
+        """Why the server must stop without another commit."""
+        return self.reads.failure
+
+    @failure.setter
+    def failure(self, error: SaveError | None) -> None:
+        self.reads.failure = error
+
+    def fetch(
+        self, notes: Iterable[int] = (), homes: Iterable[int] = (), within: int | None = None
+    ) -> None:
+        """Read these together, if reads are being remembered. `within` is the notes' home."""
+        self.reads.fetch(map(note_id, notes), homes, within)
+
     def rows(self, home: int) -> Rows:
-        return self.ledger.read(home, self._read(self.store.rows, home) if self.store else ())
+        return self.ledger.read(home, self.reads.rows(home))
+
+    def may_have_rows(self, home: int) -> bool:
+        """While the store is away, it may."""
+        try:
+            with self.reads.optional():
+                return len(self.rows(home)) > 0
+        except StoreAway:
+            return True
 
     def forgive(self, error: Exception) -> None:
         """For a caller that had changed nothing when this read failed."""
@@ -127,9 +148,9 @@ class Vault:
         framed = self._framed(note_id(about))
         return framed is not None and unframe_row(note_id(about), framed) is None
 
-    def note(self, about: int) -> Note | None:
+    def note(self, about: int, within: int | None = None) -> Note | None:
         id = note_id(about)
-        framed = self._framed(id)
+        framed = self._framed(id, within)
         if framed is None:
             return None
         row = unframe_row(id, framed)
@@ -178,18 +199,11 @@ class Vault:
         for about, (note, origin) in self._timeless.items():
             self.write_note(about, TIMELESS, note, origin)
 
-    def _framed(self, id: int) -> bytes | None:
+    def _framed(self, id: int, home: int | None = None) -> bytes | None:
         framed = self.ledger.find(id)
         if framed is None:
-            return self._read(self.store.row, id) if self.store else None
+            return self.reads.row(id, home)
         return framed or None
-
-    def _read(self, read: Callable[[int], _Found], id: int) -> _Found:
-        try:
-            return read(id)
-        except SaveError as error:
-            self.failure = self.failure or error
-            raise
 
     def _spare_for(self, id: int) -> Note | None:
         """Reports that a note is damaged, and returns its second copy if it has one."""

@@ -1,6 +1,7 @@
 """What is kept of a cell or a level beside its entities."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +58,9 @@ def site_of(note: Note) -> Site:
 
 
 def read(map: "Map", patch: Holding) -> None:
-    note = map._realm.vault.note(patch.site.id) if patch.kept else None
+    vault = map._realm.vault
+    with vault.reads.harmless():
+        note = vault.note(patch.site.id, areas_of(map._id)) if patch.kept else None
     patch.note, patch.has_note = note or {}, note is not None
     patch.has_rows = bool(patch.note.get("rows"))
     patch.edits = {}
@@ -69,6 +72,11 @@ def read(map: "Map", patch: Holding) -> None:
         else:
             patch.edits |= {(x, y): int(tile) for x, y in places}
             del patch.note["tiles"][name]
+
+
+def fetch(map: "Map", areas: Iterable[int], homes: Iterable[int] = ()) -> None:
+    """Read the notes on these cells and levels ahead, and the rows of some homes."""
+    map._realm.vault.fetch(areas, homes, within=areas_of(map._id))
 
 
 def read_scatter(map: "Map", patch: Holding) -> None:
@@ -138,7 +146,7 @@ def write(map: "Map", patch: Holding, since: float | None) -> None:
 def _leads_to_notes(map: "Map", patch: Holding) -> bool:
     """The instances in a level are found through its note, which says what they were made for."""
     vault = map._realm.vault
-    return patch.has_note and not patch.is_cell and len(vault.rows(children_of(patch.site.id))) > 0
+    return patch.has_note and not patch.is_cell and vault.may_have_rows(children_of(patch.site.id))
 
 
 def digest_of(map: "Map", level: str) -> str | None:

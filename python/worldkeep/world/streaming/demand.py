@@ -30,7 +30,7 @@ class Source:
 
 class Demand:
     def __init__(
-        self, cell_size: int, view_radius: float, on_change: Callable[[Coordinates], None]
+        self, cell_size: int, view_radius: float, on_change: Callable[[list[Coordinates]], None]
     ) -> None:
         # What a view may hold on to, wherever in its step the player is.
         self.view_reach = view_radius * 1.05 + 1 + STEP * math.sqrt(2)
@@ -66,9 +66,9 @@ class Demand:
         source.cells.difference_update(lost)
         for cell in gained:
             self.sources.setdefault(cell, {})[source] = None
-            self._on_change(cell)
         for cell in lost:
             del self.sources[cell][source]
             if not self.sources[cell]:
                 del self.sources[cell]
-            self._on_change(cell)
+        if gained or lost:
+            self._on_change(gained + lost)

@@ -19,6 +19,19 @@ def erase_level(map: "Map", id: int) -> int:
     return _erase(map, id)
 
 
+def read_ahead(map: "Map", id: int) -> None:
+    """What `erase_level` will read. The level may still be loaded."""
+    map._streamer.write_everything()
+    vault, waiting = map._realm.vault, [id]
+    for id in waiting:
+        vault.fetch([id], (id, children_of(id)))
+        elsewhere = {home for _, home, *_ in vault.rows(id).listed()}
+        vault.fetch(elsewhere, elsewhere)
+        held = map._streamer.holdings.get(id)
+        kept = {note["site"]["id"] for note in vault.notes(children_of(id))}
+        waiting += kept.union(held.children if held else ())
+
+
 def discard(map: "Map", ids: Collection[int]) -> None:
     """Out of the world, if they are in it. Players who ride on them get off."""
     world = map._world

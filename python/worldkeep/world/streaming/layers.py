@@ -56,6 +56,13 @@ class Layers:
             del self._states[layer]
         self._pending = self._streamer.map_note_is_stale = True
 
+    @property
+    def is_about_to_load(self) -> bool:
+        return self._pending and any(
+            before is LayerState.UNLOADED and self._states.get(layer, layer.start) is not before
+            for layer, before in self._applied.items()
+        )
+
     def apply(self) -> bool:
         """Returns whether a layer has entities to load now."""
         if not self._pending:

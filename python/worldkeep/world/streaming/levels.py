@@ -1,7 +1,7 @@
 """The levels that a game loads, spawns and removes while it runs."""
 
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from worldkeep._core import cell_at, placed_id
@@ -14,6 +14,10 @@ from worldkeep.world.streaming.area_notes import Holding
 
 if TYPE_CHECKING:
     from worldkeep.world.streaming.streamer import Streamer
+
+
+def level_id(map: int, name: str) -> int:
+    return placed_id(map, f"\0level/{name}")
 
 
 class Levels:
@@ -60,8 +64,13 @@ class Levels:
         streamer, plan = self._streamer, self._streamer.land.plan
         cell = streamer.cell_to_change(cell_at(placing.x, placing.y, plan.cell_size))
         site = instance_site(placing, plan.id, plan.seed, cell.site)
-        vault, design = self._map._realm.vault, self._map._design
-        is_kept = design.keep_instances and vault.note(site.id)
+        vault = self._map._realm.vault
+        with vault.reads.ahead(partial(area_notes.fetch, self._map, [site.id])):
+            return self._spawn(cell, site, placing)
+
+    def _spawn(self, cell: Holding, site: Site, placing: Placing) -> Holding:
+        streamer, design = self._streamer, self._map._design
+        is_kept = design.keep_instances and self._map._realm.vault.note(site.id)
         if site.id in streamer.holdings or is_kept or site.id in self.designed_ids:
             raise ValueError(f"An instance is kept as {placing.id!r} already. Choose another id.")
         if design.keep_instances:
@@ -91,9 +100,18 @@ class Levels:
         self._streamer.alter(patch)
 
     def remove(self, handle: Holding) -> None:
-        streamer, patch, site = self._streamer, self.current(handle), handle.site
-        if self._map._realm.journal.is_open:
+        realm, patch = self._map._realm, self.current(handle)
+        if realm.journal.is_open:
             raise RuntimeError("Removing a level cannot be undone, so not in server.atomic().")
+        with realm.vault.reads.ahead(partial(self.read_for_removal, handle.site)):
+            self._remove(handle, patch)
+
+    def read_for_removal(self, site: Site) -> None:
+        self._streamer.loader.cell(cell_at(site.x, site.y, self._streamer.land.plan.cell_size))
+        erasing.read_ahead(self._map, site.id)
+
+    def _remove(self, handle: Holding, patch: Holding) -> None:
+        streamer, site = self._streamer, handle.site
         if site.kind is Kind.LEVEL:
             del self.named[site.key]
             streamer.map_note_is_stale = True
@@ -138,7 +156,7 @@ class Levels:
 
     def _add(self, placing: Placing, kept: bool) -> Holding:
         plan, name = self._streamer.land.plan, placing.key
-        id, seed = placed_id(plan.id, f"\0level/{name}"), derive(plan.seed, "level", name)
+        id, seed = level_id(plan.id, name), derive(plan.seed, "level", name)
         site = Site(Kind.LEVEL, id, seed, name, placing.x, placing.y, placing.turns)
         patch = self._streamer.loader.level(site, placing, f"{self._map.name}/{name}", kept)
         self.named[name] = patch

@@ -1,12 +1,15 @@
 """Loads and unloads one cell or level at a time."""
 
 import logging
+from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 from worldkeep._core import Ledger, Rows
 from worldkeep.game.builtins import Inert
 from worldkeep.game.maps import Placing
 from worldkeep.limits import DEEPEST_INSTANCE, DEEPEST_KEPT_INSTANCE, LONGEST_KEPT_ORIGIN
+from worldkeep.store import StoreAway
 from worldkeep.world import hooks
 from worldkeep.world.generation.blueprint import (
     Blueprint,
@@ -99,26 +102,46 @@ class Loader:
             self._realm.allowance.generating += self.generator.seconds - before
 
     def load(self, patch: Holding) -> None:
-        streamer, map, realm, id = self._streamer, self._map, self._realm, patch.site.id
+        """If it raises StoreAway, nothing has changed."""
+        streamer, realm, id = self._streamer, self._realm, patch.site.id
         level = "" if patch.is_cell else realm.game._renames.latest("level", patch.setting("level"))
         if level and level not in realm.game._levels:
             realm.warn("unknown-level", f"{level!r} is not declared, so {self.label(patch)} waits.")
             patch.failed, patch.state = True, CellState.UNLOADED
             return
-        is_harmless = False
-        try:
-            blueprint = self.build(patch.site, level)
-            self._drop_if_redesigned(patch, level)
-            is_harmless = True
-            rows = self._rows(id, patch)
-            streamer.keeper.check(id, blueprint.whole)
-        except Exception as error:
-            if is_harmless:
-                realm.vault.forgive(error)
-            error.add_note(f"While loading {self.label(patch)}.")
-            realm.errors.append(error)
-            patch.failed, patch.state = True, CellState.UNLOADED
-            return
+        is_harmless = True
+        with ExitStack() as step:
+            try:
+                blueprint = self.build(patch.site, level)
+                read = partial(self._read_ahead, patch, level, blueprint)
+                step.enter_context(realm.vault.reads.ahead(read))
+                is_harmless = False
+                self._drop_if_redesigned(patch, level)
+                is_harmless = True
+                rows = self._rows(id, patch)
+                streamer.keeper.check(id, blueprint.whole)
+            except StoreAway:
+                raise
+            except Exception as error:
+                if is_harmless:
+                    realm.vault.forgive(error)
+                error.add_note(f"While loading {self.label(patch)}.")
+                realm.errors.append(error)
+                patch.failed, patch.state = True, CellState.UNLOADED
+            else:
+                self._lay(patch, level, blueprint, rows)
+
+    def _read_ahead(self, patch: Holding, level: str, blueprint: Blueprint) -> None:
+        id, instances = patch.site.id, (*blueprint.instances, *self.spawned_in(patch))
+        area_notes.fetch(self._map, [site.id for site, _ in instances], (id, children_of(id)))
+        if patch.kept and self._made_for(patch, level) != level:
+            erasing.read_ahead(self._map, id)
+
+    def _made_for(self, patch: Holding, level: str) -> str:
+        return self._realm.game._renames.latest("level", patch.note.get("made_for", level))
+
+    def _lay(self, patch: Holding, level: str, blueprint: Blueprint, rows: Rows) -> None:
+        streamer, map, realm, id = self._streamer, self._map, self._realm, patch.site.id
         patch.level, patch.blueprint, patch.has_rows = level, blueprint, len(rows) > 0
         patch.made.clear()
         if level and patch.has_note and patch.note.get("file") != area_notes.digest_of(map, level):
@@ -192,7 +215,7 @@ class Loader:
         self._repeatable[patch.level] = self.build(patch.site, patch.level).hashes == hashes
 
     def _drop_if_redesigned(self, patch: Holding, level: str) -> None:
-        before = self._realm.game._renames.latest("level", patch.note.get("made_for", level))
+        before = self._made_for(patch, level)
         if before == level:
             return
         count = erasing.erase_level(self._map, patch.site.id) if patch.kept else 0
@@ -252,7 +275,7 @@ class Loader:
         streamer.keeper.put_away(id)
         streamer.note_rows()
         if patch.has_rows and not had_rows:  # what changed may have changed back
-            patch.has_rows = len(realm.vault.rows(id)) > 0
+            patch.has_rows = realm.vault.may_have_rows(id)
         area_notes.write(map, patch, realm.time)
         map._replicator.remove_showing(id)
         streamer.land.lift(patch)

@@ -32,7 +32,14 @@ class Reset:
         self._found: dict[int, int] = {}  # what goes, and its origin
 
     def run(self) -> None:
-        self._survey()  # runs every generator, so that if one raises, nothing has changed
+        reads = self._vault.reads
+        with reads.remembered():
+            with reads.harmless():
+                self._survey()  # runs every generator, so that if one raises, nothing has changed
+            with reads.ahead(self._read_for_instances):
+                self._undo()
+
+    def _undo(self) -> None:
         streamer, found = self._streamer, self._found
         erasing.discard(self._map, found)
         for home in (self._map._id, *self._patches):
@@ -84,6 +91,11 @@ class Reset:
             self._visit(origin)
             if origin in self._patches:
                 self._found |= self._standing(origin, ids)
+
+    def _read_for_instances(self) -> None:
+        for patch in self._patches.values():
+            if patch.is_spawned and self._contains(patch.site.x, patch.site.y):
+                self._streamer.levels.read_for_removal(patch.site)
 
     def _visit(self, id: int) -> None:
         if id in self._patches or not (id in self._streamer.holdings or id in self._notes):
@@ -159,7 +171,8 @@ class Reset:
             return
         if patch.is_spawned:
             streamer.levels.remove(patch)
-        elif site.id in streamer.holdings or self._vault.note(site.id):  # or it went with another
+        # Or it went with another.
+        elif site.id in streamer.holdings or self._vault.note(site.id, areas_of(self._map._id)):
             for name in area_notes.SETTINGS:
                 patch.note.pop(name, None)
             streamer.alter(patch)

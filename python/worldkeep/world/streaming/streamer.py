@@ -1,12 +1,15 @@
 """A map's streaming, tick by tick: what is wanted, and what loads or unloads next."""
 
 import math
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, cast
 
-from worldkeep._core import Keeper
+from worldkeep._core import Keeper, cell_id
 from worldkeep.game.builtins import ApplySaved, Timing
 from worldkeep.game.ground import Streaming
+from worldkeep.store import StoreAway
 from worldkeep.world import hooks
 from worldkeep.world.generation.blueprint import Coordinates, Plan
 from worldkeep.world.phases import Phase
@@ -57,11 +60,12 @@ class Streamer:
         self._altered: dict[Holding, None] = {}  # that may be due to load, unload, hide or show
         self._ripening: dict[Holding, None] = {}  # loaded, and not yet ready
         self._stale_notes: dict[Holding, None] = {}
+        self.unread: dict[Coordinates, None] = {}  # wanted while the store was away
 
     @property
     def is_busy(self) -> bool:
         return self.map.phase >= Phase.WAITING and bool(
-            self._queue or self._altered or self.visitors.is_busy
+            self._queue or self._altered or self.unread or self.visitors.is_busy
         )
 
     @property
@@ -71,7 +75,7 @@ class Streamer:
     @property
     def loading_for(self) -> float:
         """The longest that anything has waited to load, in seconds, or -1 if nothing waits."""
-        if self.land.plan.streams and not self.is_ready:
+        if self.land.plan.streams and (self.unread or not self.is_ready):
             return math.inf  # not all that is wanted has been asked for yet
         return self._queue.longest_wait(self._realm.uptime)
 
@@ -83,34 +87,58 @@ class Streamer:
         if self.land.plan.streams:
             self.visitors.follow()
             self.sources.tend()
-        if self.layers.apply():
-            self.refill()
+        if self.layers.is_about_to_load:
+            with suppress(StoreAway), self._realm.vault.reads.ahead(self._read_for_refill):
+                self._apply_layers()
+        else:
+            self._apply_layers()
         if self.holdings or self.land.plan.streams or self._realm.game._layers:
             self._load_and_unload()
             self.layers.publish()
         self._ripen()
         self.visitors.attend()
 
+    def _apply_layers(self) -> None:
+        if self.layers.apply():
+            self.refill()
+
     def _load_and_unload(self) -> None:
         allowance, now = self._realm.allowance, self._realm.uptime
+        may_load = not self._realm.vault.reads.is_away
+        if self.unread and may_load:
+            unread, self.unread = self.unread, {}
+            self._demand_changed(list(unread))
         self.keeper.settle()
         self._reconcile()
-        self.keep_strays()
+        with suppress(StoreAway):  # they stay in the world meanwhile
+            self.keep_strays()
         # Loads and unloads take turns, or a stream of loads would let memory grow without end.
         unloads_next = not self.held
-        while ((due := self._next_to_unload(now)) or self._queue) and allowance.take(self.map._id):
-            if due is not None and (unloads_next or not self._queue):
+        while (due := self._next_to_unload(now)) or (may_load and self._queue):
+            if not allowance.take(self.map._id):
+                break
+            if due is not None and (unloads_next or not (may_load and self._queue)):
                 self.loader.unload(due)
                 self.remove(due)
             else:
-                self.loader.load(self._queue.take())
-                self._reconcile()
+                may_load = self._load_next()
             unloads_next = not unloads_next
         self.keeper.settle()
         awakened, unbegun = self.keeper.take_awakened()
         self.map._resume_timers(awakened)
         self.map._note_spawned(unbegun)
         self.note_rows()
+
+    def _load_next(self) -> bool:
+        """Returns whether the store was there."""
+        patch = self._queue.take()
+        try:
+            self.loader.load(patch)
+        except StoreAway:
+            self._enqueue(patch)
+            return False
+        self._reconcile()
+        return True
 
     def _next_to_unload(self, now: float) -> Holding | None:
         patch, since = next(iter(self._idle.items()), (None, now))
@@ -166,6 +194,8 @@ class Streamer:
 
     def _first_are_loading(self) -> bool:
         """Cells that are wanted later do not count: a busy world always wants more."""
+        if self._first is None and self.unread:
+            return True
         if self._first is None:
             self._first = set(self.holdings.values())
         return any(one.is_among(self._first) for one in chain(self._ripening, self._queue))
@@ -237,7 +267,11 @@ class Streamer:
         patch = self.loader.cell(cell)
         if not self.land.plan.streams and patch.blueprint is None and not patch.failed:
             self.holdings[patch.site.id] = patch
-            self.loader.load(patch)
+            try:
+                self.loader.load(patch)
+            except StoreAway:
+                del self.holdings[patch.site.id]
+                raise
         return patch
 
     def tell(self, patch: Holding, op: Op, *values: Any) -> None:
@@ -249,8 +283,27 @@ class Streamer:
         for patch in [one for one in self.holdings.values() if one.blueprint is not None]:
             self.loader.fill(patch.site.id, None, patch)
 
-    def _demand_changed(self, cell: Coordinates) -> None:
-        patch = self.loader.cell(cell)
+    def _read_for_refill(self) -> None:
+        self._realm.vault.fetch(homes=(self.map._id, *self.holdings))
+
+    def _demand_changed(self, cells: list[Coordinates]) -> None:
+        reads, held = self._realm.vault.reads, self.land.cell
+        cells = [cell for cell in cells if cell in self.demand.sources or held(*cell)]
+        try:
+            with reads.remembered(), reads.optional():
+                self._read_cells(cell for cell in cells if not held(*cell))
+                patches = [self.loader.cell(cell) for cell in cells]
+        except StoreAway:
+            self.unread |= {cell: None for cell in cells if not held(*cell)}
+            cells = [cell for cell in cells if held(*cell)]
+            patches = [self.loader.cell(cell) for cell in cells]
+        for cell, patch in zip(cells, patches, strict=True):
+            self._meet_demand(cell, patch)
+
+    def _read_cells(self, cells: Iterable[Coordinates]) -> None:
+        area_notes.fetch(self.map, (cell_id(self.map._id, *cell) for cell in cells))
+
+    def _meet_demand(self, cell: Coordinates, patch: Holding) -> None:
         if cell in self.demand.sources:
             self._idle.pop(patch, None)
             activate = self.demand.activates(cell)
@@ -259,8 +312,6 @@ class Streamer:
             elif activate != patch.activate:
                 self._altered[patch] = None
             patch.activate = activate
-        elif patch.site.id not in self.holdings:
-            return
         elif patch.blueprint is None:
             self.unloaded(patch)  # what stands in it is a stray from now on
             self.remove(patch)
@@ -277,6 +328,10 @@ class Streamer:
             if everywhere or patch not in self._queue:
                 self.loader.keep_strays(patch)
 
+    def read_for_strays(self) -> None:
+        self.keeper.settle()
+        self._read_cells(self.keeper.strays())
+
     def note_rows(self) -> None:
         for id in self.keeper.take_inhabited():
             patch = self.holdings.get(id)
@@ -285,10 +340,9 @@ class Streamer:
                 self._stale_notes[patch] = None
 
     def write_everything(self) -> None:
-        """Bring the vault up to date."""
+        """Bring the vault up to date. If it raises StoreAway, it can be done again."""
         self.keeper.flush()
-        for cell in self.keeper.strays():
-            patch = self.loader.cell(cell)
+        for patch in [self.loader.cell(cell) for cell in self.keeper.strays()]:
             patch.has_rows, self._stale_notes[patch] = True, None
         self.note_rows()
         stale, self._stale_notes = self._stale_notes, {}
@@ -311,13 +365,13 @@ class Streamer:
         self.land.clear()
         for listed in (self._idle, self._altered, self._stale_notes, self.late, self.arrived):
             listed.clear()
+        self.unread.clear()
         self.map._unbegun.clear()
         self.is_ready, self._first = False, None
 
     def want_again(self) -> None:
         """After `abandon`, once the vault and the players are as they should be."""
-        for cell in list(self.demand.sources):
-            self._demand_changed(cell)
+        self._demand_changed(list(self.demand.sources))
         if self.land.plan.streams:
             self.visitors.follow()
 
