@@ -123,6 +123,17 @@ def test_whole_numbers_may_be_written_as_floats(profile):
     assert (held.ward, held.favourite) == (PLAIN["ward"], held_by(player.avatar)[0])
 
 
+def test_large_integers_survive_tools_that_know_only_doubles(profile):
+    profile["state"]["components"]["Everything"]["large"] = 2**53 + 1
+    sim = trusting().start()[0]
+    given = exported(sim, sim.join("ada", options={"profile": profile}))
+
+    rounded = json.loads(json.dumps(given), parse_int=lambda one: int(float(one)))
+
+    held = bring(rounded)[1].state[Everything]
+    assert (held.large, held.negative) == (2**53 + 1, PLAIN["negative"])
+
+
 def test_a_profile_holds_nothing_secret_unsaved_or_uncarried(profile):
     for word in ("Secret", "31337", "Score", "Warmth", "ripen", "identity"):
         assert word not in json.dumps(profile)

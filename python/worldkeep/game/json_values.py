@@ -2,6 +2,7 @@
 
 import enum
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from worldkeep.game.game import Game
 from worldkeep.game.items import Slot
 
 _NOT_FINITE = ("inf", "-inf", "nan")
+_EXACT = 2**53  # many JSON tools read every number as a double
+_WHOLE = re.compile(r"-?[0-9]{1,20}")
 
 
 def to_json(codec: Codec, value: Any, number_of: Callable[[int], int | None]) -> Any:
@@ -21,7 +24,9 @@ def to_json(codec: Codec, value: Any, number_of: Callable[[int], int | None]) ->
         case scalars.Reference():
             return number_of(value.id)
         case scalars.Enumeration():
-            return value.value if isinstance(value, enum.Flag) else value.name
+            return _exactly(value.value) if isinstance(value, enum.Flag) else value.name
+        case scalars.Integer():
+            return _exactly(value)
         case scalars.Float() if not math.isfinite(value):
             return str(value)
         case compounds.Declared():
@@ -38,6 +43,10 @@ def to_json(codec: Codec, value: Any, number_of: Callable[[int], int | None]) ->
     return value.hex() if isinstance(value, bytes) else value
 
 
+def _exactly(number: int) -> int | str:
+    return number if abs(number) <= _EXACT else str(number)
+
+
 def from_json(codec: Codec, data: Any, game: Game, entity_of: Callable[[Any], Any]) -> Any:
     """A value for the field to check. What cannot be converted is left for that check to refuse."""
 
@@ -47,6 +56,8 @@ def from_json(codec: Codec, data: Any, game: Game, entity_of: Callable[[Any], An
     match codec, data:
         case scalars.Reference() | scalars.Enumeration(), float() if data.is_integer():
             return inner(codec, int(data))
+        case scalars.Integer() | scalars.Enumeration(), str() if _WHOLE.fullmatch(data):
+            return inner(codec, int(data))
         case scalars.Reference(), None | int():
             return entity_of(data)
         case scalars.Enumeration(), str():
@@ -55,7 +66,7 @@ def from_json(codec: Codec, data: Any, game: Game, entity_of: Callable[[Any], An
             return codec._members(data)
         case scalars.Float(), str() if data in _NOT_FINITE:
             return float(data)
-        case scalars.Integer(), float() if data.is_integer() and abs(data) <= 2**53:
+        case scalars.Integer(), float() if data.is_integer() and abs(data) <= _EXACT:
             return int(data)  # some JSON writers know only floats
         case scalars.Integer() | scalars.Float(), bool():
             return str(data).lower()
