@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+from PIL import Image
 from pyglet.extlibs import png
 
 from worldkeep_viewer.art.decoding import decode
@@ -50,3 +51,32 @@ def test_a_file_cut_anywhere_raises_nothing_but_value_error(tmp_path):
         file.write_bytes(whole[:kept])
         with pytest.raises(ValueError):
             decode(file)
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [
+        ("1", {}),
+        ("L", {"transparency": 7}),
+        ("RGB", {"transparency": (7, 7, 7)}),
+        ("P", {"bits": 4}),
+        ("P", {"bits": 2, "transparency": 1}),
+        ("LA", {}),
+        ("RGBA", {"dpi": (300, 300), "optimize": True}),
+    ],
+    ids=str,
+)
+def test_what_paint_programs_write_looks_as_it_does_to_pillow(tmp_path, mode, options):
+    shades = np.random.default_rng(1).choice(np.uint8([0, 7, 128, 255]), size=(5, 11))
+    image = Image.fromarray(shades)
+    image = image.convert("RGB").quantize(4) if mode == "P" else image.convert(mode)
+    image.save(file := tmp_path / "a.png", **options)
+    with Image.open(file) as saved:
+        assert (decode(file) == np.asarray(saved.convert("RGBA"))).all()
+
+
+@pytest.mark.parametrize("bits", [b"\x05\x06\x05", b"\x08\x08\x08"])
+def test_a_note_of_significant_bits_changes_no_colour(tmp_path, bits):
+    palette = [(b"sBIT", bits), (b"PLTE", bytes([200, 101, 50])), (b"tRNS", b"\x81")]
+    file = write(tmp_path / "a.png", 1, 1, 8, 3, np.zeros(2, np.uint8), *palette)
+    assert decode(file).tolist() == [[[200, 101, 50, 129]]]

@@ -20,6 +20,7 @@ def decode(file: Path) -> NDArray[np.uint8]:
         with file.open("rb") as stream:
             reader: Any = png.Reader(file=stream)  # type: ignore[no-untyped-call]
             reader.preamble()
+            reader.sbit = None  # or it would drop the bits that the file calls insignificant
             return _pixels_of(reader)
     except (EOFError, LookupError, AttributeError, zlib.error, png.Error) as error:
         raise ValueError(f"it is damaged, or no PNG: {error}") from error
