@@ -7,7 +7,7 @@ import pytest
 import worldkeep as wk
 from worldkeep.testing import Sim
 
-from support.museum import Door, alter, contents, game, placed
+from support.museum import Door, Exhibit, alter, contents, game, placed
 
 
 @pytest.fixture
@@ -52,6 +52,34 @@ def test_it_survives_tools_that_sort_keys_and_know_only_doubles(saves, text, enc
 
     assert saves("import", "new.json", "new.db").code == 0
     assert contents("new.db") == contents("world.db")
+
+
+def test_the_order_of_keys_changes_nothing_in_the_world(saves, ids, text, caplog):
+    document = json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+    assert imported(saves, document).code == 0
+    saves("export", "new.db", "again.json")
+    assert json.loads(Path("again.json").read_text("utf-8")) == document
+
+    seen = []
+    for save in ("world.db", "new.db"):
+        with Sim(game, save=save) as sim:
+            sim.join("ada")
+            exhibit = sim.server.player("ada").map.get(int(ids["exhibit"]))[Exhibit]
+            seen.append((exhibit.mood, exhibit.marks, exhibit.worth, placed(sim, "vase")))
+    assert seen[0] == seen[1]
+    assert all("[seed-ignored]" in record.getMessage() for record in caplog.records)
+
+
+@pytest.mark.parametrize("spelling", [23.0, "23"])
+def test_a_notes_number_in_another_spelling_is_explained(saves, text, spelling):
+    document = json.loads(text)
+    notes = [one["note"] for one in document["rows"] if "note" in one]
+    next(note for note in notes if note["kind"] == "layout")["number"] = spelling
+
+    result = imported(saves, document)
+
+    assert result.code != 0 and not Path("new.db").exists()
+    assert f"cannot be {spelling!r}. Write a whole number" in " ".join(result.err.split())
 
 
 def test_a_damaged_row_is_carried_over_as_it_is(saves, ids):

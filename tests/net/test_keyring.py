@@ -118,3 +118,21 @@ def test_processes_that_start_at_once_agree(tmp_path):
         assert racer.returncode == 0
     assert len(answers) == 1
     assert not list(tmp_path.rglob("*.tmp"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_keys_that_went_through_a_windows_editor_are_the_same(tmp_path, encoding):
+    keyring, address = Keyring(tmp_path), Address("example.test", 1)
+    identity = keyring.server_identity()
+    secret = keyring.secret_for(keyring.pin(address, identity.fingerprint))
+    for path in tmp_path.rglob("*.json"):
+        path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+
+    assert keyring.server_identity() == identity
+    assert keyring.secret_for(keyring.pinned(address)) == secret
+
+
+def test_a_slip_in_an_edited_file_is_placed(tmp_path):
+    (tmp_path / "server.json").write_text('{\n"version": 1,\n}')
+    with pytest.raises(KeyringError, match=r"damaged at line [23]"):
+        Keyring(tmp_path).server_identity()

@@ -82,6 +82,10 @@ class Node:
             return self.error(f"{shown(key)} is missing. It must be {wanted}.")
         return self.error(f"{shown(key)} must be {wanted}, not {shown(self.values[key])}.")
 
+    def stated_type(self) -> str:
+        """For the end of a sentence."""
+        return f": its type is {shown(self.values['type'])}" if self.has("type") else ""
+
     def has(self, key: str) -> bool:
         return self.values.get(key) is not None
 

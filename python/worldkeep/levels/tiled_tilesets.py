@@ -135,8 +135,10 @@ class Sheets:
         path = files.find(entry, "source", "tileset", self._reading)
         if path not in loaded:
             root = files.load(path)
-            if root.text("type", "tileset") != "tileset" or not root.has("tilewidth"):
-                raise entry.error(f"{path} is not a tileset.")
+            if root.text("type", "tileset") != "tileset":
+                raise entry.error(f"{path} is not a tileset{root.stated_type()}.")
+            if not root.has("tilewidth"):
+                raise entry.error(f"{path} is not a tileset: it has no 'tilewidth'.")
             loaded[path] = Sheet(root, self._reading)
         return loaded[path]
 

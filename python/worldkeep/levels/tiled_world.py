@@ -41,7 +41,7 @@ def read_world(root: Node, reading: Reading) -> list[Draft]:
     for entry in entries:
         node = files.load(entry.path)
         if not is_map(node):
-            raise entry.node.error(f"{entry.path} is not a Tiled map.")
+            raise entry.node.error(f"{entry.path} is not a Tiled map{node.stated_type()}.")
         tiled = TiledMap(node, library)
         name = stem_of(entry.written.name)
         if stems[name] > 1:

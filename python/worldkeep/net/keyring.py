@@ -153,8 +153,9 @@ def _read(path: Path, parse: Callable[[_Fields], _T], cost: str) -> _T | None:
             )
         return parse(fields)
     except (ValueError, KeyError, TypeError, AttributeError, UnsupportedAlgorithm) as error:
+        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise KeyringError(
-            f"{path} is damaged. Restore it from a backup, or delete it, after which {cost}."
+            f"{path} is damaged{where}. Restore it from a backup, or delete it, after which {cost}."
         ) from error
 
 

@@ -201,7 +201,9 @@ def checked_note(note: Any) -> Note:
         raise ValueError(f"{kind!r:.80} is no kind of note. The kinds are {listed(_NEEDED)}")
     for key, wanted in _NEEDED[kind].items():
         if key not in note or not isinstance(note[key], wanted):
-            raise ValueError(f"the {key!r} of a note of kind {kind!r} is missing or wrong")
+            found = f"cannot be {note[key]!r:.80}" if key in note else "is missing"
+            advice = ". Write a whole number, with no point and no quotes" if wanted is int else ""
+            raise ValueError(f"the {key!r} of a note of kind {kind!r} {found}{advice}")
     if kind == "spare":
         checked_note(note["note"])
     try:
