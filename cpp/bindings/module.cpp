@@ -2,7 +2,8 @@
 
 PYBIND11_MODULE(_core, module) {
   using namespace wk::bindings;
-  py::register_exception<wk::BadData>(module, "BadData");
+  const py::handle bad_data = py::register_exception<wk::BadData>(module, "BadData");
+  py::register_exception<wk::Excess>(module, "Excess", bad_data);
   module.attr("WORLD_REACH") = wk::kWorldReach;
   module.attr("LONGEST_CHAIN") = wk::kLongestChain;
   bind_handles(module);

@@ -202,6 +202,8 @@ void bind_replicator(py::module_& module) {
            })
       .def("unsubscribe",
            [](Self& self, uint32_t key, uint64_t origin) { self->view(key).unsubscribe(origin); })
+      .def("set_aside", [](Self& self, uint32_t key,
+                           uint32_t bytes) { return self->delivery(key).set_aside(bytes); })
       .def("is_shown", [](Self& self, uint32_t key,
                           uint64_t origin) { return self->view(key).is_shown(origin); })
       .def("take_bearings",
@@ -256,6 +258,8 @@ void bind_replica(py::module_& module) {
           },
           "ticket"_a, "design"_a.none(false))
       .def("withdraw", [](Self& self, uint64_t ticket) { self->withdraw(ticket); })
+      .def("weight", [](Self& self) { return self->weight(); })
+      .def("allow", [](Self& self, size_t bytes, uint32_t seconds) { self->allow(bytes, seconds); })
       .def("finish_frame", [](Self& self) { self->finish_frame(); })
       .def("apply_datagram",
            [](Self& self, const py::bytes& datagram) {
@@ -314,6 +318,7 @@ void bind_replica(py::module_& module) {
 
 void bind_replication(py::module_& module) {
   module.attr("LARGEST_CONTROLS") = kLargestControls;
+  module.attr("MOST_SLOTS") = kMostSlots;
   module.attr("LONGEST_SEARCH") = kLongestSearch;
   module.attr("WIDEST_BODY") = kWidestBody;
   module.attr("VECTOR_INSTRUCTIONS") = vector_instructions();

@@ -156,12 +156,7 @@ void bind_world(py::module_& module) {
       .def_readwrite("refusal", &BoundWorld::refusal)
       .def("__contains__",
            [](BoundWorld& self, EntityId id) { return self.read().find(id) != kNone; })
-      .def("count",
-           [](BoundWorld& self) {
-             size_t count = 0;
-             self.read().for_all([&](Index) { ++count; });
-             return count;
-           })
+      .def("count", [](BoundWorld& self) { return self.read().count(); })
       .def("spawn", &spawn)
       .def("destroy",
            [](BoundWorld& self, const Ids& ids) {

@@ -19,6 +19,13 @@ Chunk::Chunk(Archetype& owner, uint32_t rows)
       columns.push_back(owner.new_column(field.type, rows));
 }
 
+size_t Chunk::weight() const {
+  constexpr size_t kAroundAColumn = 96;
+  size_t bytes = sizeof(Chunk) + marks.size() + sizeof(Index) * capacity;
+  for (const Column& column : columns) bytes += kAroundAColumn + size_t(column.width) * capacity;
+  return bytes;
+}
+
 Archetype::Archetype(const Schema& types, ComponentSet set)
     : schema(types),
       components(std::move(set)),
@@ -41,12 +48,16 @@ bool Archetype::answers(std::span<const ComponentId> query) const {
   return has_all(query) && (!has(kInert) || std::ranges::count(query, kInert));
 }
 
-Chunk& Archetype::open_chunk() {
+Chunk* Archetype::open_chunk() {
   for (size_t tried = 0; tried < chunks.size(); ++tried) {
     Chunk& chunk = *chunks[last_open_];
-    if (chunk.entities.size() < chunk.capacity) return chunk;
+    if (chunk.entities.size() < chunk.capacity) return &chunk;
     last_open_ = (last_open_ + 1) % chunks.size();
   }
+  return nullptr;
+}
+
+Chunk& Archetype::add_chunk() {
   const uint32_t rows =
       chunks.empty() ? kFirstChunkRows : std::min(4 * chunks.back()->capacity, kLargestChunkRows);
   last_open_ = chunks.size();

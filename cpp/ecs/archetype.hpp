@@ -70,6 +70,8 @@ struct Chunk {
   // One byte per row: whether this component was written since the marks were last taken.
   uint8_t* marks_of(uint32_t place) { return &marks[size_t(place) * capacity]; }
 
+  size_t weight() const;  // about its bytes
+
   Archetype& archetype;
   const uint32_t capacity;
   std::vector<Index> entities;  // by row; kNone for one destroyed during a loan
@@ -90,8 +92,9 @@ class Archetype {
   uint32_t place(ComponentId component) const { return place_[component]; }
   uint32_t first_column(ComponentId component) const { return first_column_[component]; }
 
-  // A chunk with a free row.
-  Chunk& open_chunk();
+  // A chunk with a free row, or null.
+  Chunk* open_chunk();
+  Chunk& add_chunk();
   Column new_column(FieldType type, uint32_t rows);
 
   const Schema& schema;

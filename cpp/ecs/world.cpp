@@ -37,6 +37,7 @@ void World::log_marks() {
 
 Index World::spawn(EntityId id, const ComponentSet& components) {
   if (id == 0 || find(id) != kNone) throw std::invalid_argument("that entity id is taken");
+  if (weight() > most_weight_) throw Excess(Excess::kMemory);
   Archetype& archetype = archetype_for(components);
   if (free_records_.empty()) {
     free_records_.push_back(Index(records_.size()));
@@ -70,6 +71,7 @@ void World::destroy(Index entity) {
 
 void World::add(Index entity, ComponentId component) {
   if (has(entity, component)) return;
+  if (weight() > most_weight_) throw Excess(Excess::kMemory);
   if (freezes_ && !records_[entity].chunk->archetype.has(component)) {
     const auto [annex, is_new] = displaced_[entity].try_emplace(component);
     if (is_new)
@@ -126,10 +128,12 @@ void World::set_blob(const Values& values, uint32_t field, std::string_view byte
     if (free_blobs_.empty()) {
       free_blobs_.push_back(uint32_t(blobs_.size()));
       blobs_.emplace_back();
+      weight_ += 3 * sizeof(std::string);
     }
     number = free_blobs_.back();
     free_blobs_.pop_back();
   }
+  weight_ += bytes.size() - blobs_[number].size();
   std::string(bytes).swap(blobs_[number]);
   if (bytes.empty()) free_blobs_.push_back(std::exchange(number, 0));
   values.set(field, number);
@@ -148,7 +152,10 @@ void World::thaw_rows() {
 Archetype& World::archetype_for(const ComponentSet& components) {
   if (last_archetype_ && last_archetype_->components == components) return *last_archetype_;
   auto& archetype = archetypes_[components];
-  if (!archetype) archetype = std::make_unique<Archetype>(schema(), components);
+  if (!archetype) {
+    archetype = std::make_unique<Archetype>(schema(), components);
+    weight_ += 2 * sizeof(Archetype) + 24 * schema().size();
+  }
   return *(last_archetype_ = archetype.get());
 }
 
@@ -171,7 +178,12 @@ void World::toggle(Index entity, ComponentId component) {
 
 void World::take_row(Index entity) {
   Record& record = records_[entity];
-  record.chunk = &record.archetype->open_chunk();
+  record.chunk = record.archetype->open_chunk();
+  if (!record.chunk) {
+    record.chunk = &record.archetype->add_chunk();
+    weight_ += record.chunk->weight();
+    next_chunk_ = std::max(next_chunk_, 4 * record.chunk->weight());
+  }
   record.row = uint32_t(record.chunk->entities.size());
   record.chunk->entities.push_back(entity);
   for (const Column& column : record.chunk->columns)

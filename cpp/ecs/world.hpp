@@ -40,6 +40,12 @@ class World {
   void add(Index entity, ComponentId component);
   void remove(Index entity, ComponentId component);
 
+  size_t count() const { return records_.size() - free_records_.size(); }
+  // About the bytes that it holds, or may after one more entity.
+  size_t weight() const { return weight_ + next_chunk_ + records_.size() * 4 * sizeof(Record); }
+  // Past this weight, spawn() and add() throw Excess.
+  void allow(size_t bytes) { most_weight_ = bytes; }
+
   Index find(EntityId id) const { return index_of_.find(id); }
   // Ids are never reused, so an index and an id together are a handle that cannot dangle.
   bool holds(Index entity, EntityId id) const {
@@ -135,6 +141,8 @@ class World {
   std::vector<std::string> blobs_ = {""};
   std::vector<uint32_t> free_blobs_;
   std::array<Links, kLinkCount> links_;
+  size_t weight_ = 0;  // of archetypes, chunks and blobs
+  size_t next_chunk_ = 0, most_weight_ = SIZE_MAX;
 
   int freezes_ = 0;
   std::vector<std::pair<Chunk*, uint32_t>> vacated_;

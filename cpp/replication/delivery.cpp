@@ -126,10 +126,19 @@ void Delivery::sent_frame(size_t bytes, Tick now, bool vouches) {
   last_frame_ = now;
 }
 
+double Delivery::income() const {
+  return throttle_ ? std::min(pacing_.bytes_per_tick, throttle_->limit()) : pacing_.bytes_per_tick;
+}
+
 void Delivery::earn() {
-  double income = pacing_.bytes_per_tick;
-  if (throttle_) income = std::min(income, throttle_->limit());
-  credit_ = std::min(credit_ + income, income);
+  const double earned = income();
+  credit_ = std::min(credit_ + earned, earned);
+}
+
+double Delivery::set_aside(double wanted) {
+  const double granted = std::min(wanted, std::max(credit_, 0.0) + income() / 2);
+  credit_ -= granted;
+  return granted;
 }
 
 bool Delivery::wants_probe(Tick now) const {

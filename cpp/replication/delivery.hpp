@@ -35,6 +35,8 @@ class Delivery {
   Tick last_frame() const { return last_frame_; }
 
   void earn();
+  // Before earn(): takes up to half of a tick's bytes, and what the last left. Returns how many.
+  double set_aside(double wanted);
   double credit() const { return credit_; }
   Tick confirmed() const { return confirmed_; }
   bool has_confirmed(Tick tick) const {
@@ -73,6 +75,7 @@ class Delivery {
     uint64_t size : 63, vouches : 1;
   };
 
+  double income() const;
   void mark_acknowledged();
   void take_frames(View& view, Tick now);
   const Sent& sent(uint64_t sequence) const { return ring_[sequence & (ring_.size() - 1)]; }

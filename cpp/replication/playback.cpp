@@ -25,6 +25,7 @@ void Tracks::note(Index entity, double tick, double shown) {
   if (entity >= tracks_.size()) tracks_.resize(entity + entity / 2 + 1);
   Track& track = tracks_[entity];
   std::vector<Sample>& samples = track.samples;
+  capacity_ -= samples.capacity();
   if (std::exchange(track.id, world_.id_of(entity)) != track.id) samples.clear();
   while (!samples.empty() && samples.back().tick >= tick) samples.pop_back();
   if (!samples.empty()) {
@@ -35,6 +36,7 @@ void Tracks::note(Index entity, double tick, double shown) {
     if (last.tick < sets_off && sets_off < tick) samples.push_back({sets_off, last.spot});
   }
   samples.push_back({tick, Spot::of(world_, entity)});
+  capacity_ += samples.capacity();
   const Values velocity = world_.values(entity, kVelocity);
   track.has_velocity = velocity && vec_of(velocity) != Vec{};
 

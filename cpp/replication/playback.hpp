@@ -44,6 +44,7 @@ class Tracks {
   // Null if none was ever sent.
   const Sample* newest(Index entity) const;
   Spot spot_of(Index entity, double shown) const;
+  size_t weight() const { return capacity_ * sizeof(Sample); }
 
  private:
   struct Track {
@@ -55,6 +56,7 @@ class Tracks {
   const World& world_;
   const double tick_rate_;
   std::vector<Track> tracks_;  // by entity
+  size_t capacity_ = 0;        // of all their samples
 };
 
 }  // namespace wk

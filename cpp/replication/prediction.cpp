@@ -5,6 +5,8 @@ namespace {
 
 constexpr double kFadingSeconds = 0.1;
 constexpr double kLongestGlide = 8;  // metres; a larger correction snaps
+// Metres a tick. A sweep costs by its length, so a faster avatar only follows the server.
+constexpr double kLongestPredictedStep = 64;
 
 bool is_same_on_wire(Vec a, Vec b) {
   return centimetres(a.x) == centimetres(b.x) && centimetres(a.y) == centimetres(b.y);
@@ -57,6 +59,8 @@ std::optional<Vec> Prediction::shown(EntityId id) const {
 
 Vec Prediction::step(Vec from, Direction direction) const {
   if (!avatar_ || !may_move_ || direction.is_still()) return from;
+  const auto speed = space_.world.values(entity_, kSteering).get<double>(kSteeringSpeed);
+  if (!(std::abs(speed) * seconds_ <= kLongestPredictedStep)) return from;
   return steered(space_, entity_, from, direction, seconds_);
 }
 

@@ -18,6 +18,7 @@ class Presenter {
         tick_rate_(tick_rate) {}
 
   void saw_tick(Tick tick) { newest_ = std::max(newest_, since_entering(tick)); }
+  size_t weight() const { return tracks_.weight(); }
   void saw_position(Index entity, Tick tick);
   void forget(Index entity) { tracks_.forget(entity); }
   void saw_echo(const wire::Echo& echo, Tick tick);

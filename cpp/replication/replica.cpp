@@ -4,6 +4,9 @@
 
 namespace wk {
 
+// About the bytes of a slot, and of a piece of news once Python has it too.
+constexpr size_t kSlotWeight = 256, kNewsWeight = 320;
+
 Replica::Replica(World& world, uint16_t visit, Tick entered, std::unordered_set<uint32_t> slots,
                  std::unordered_set<uint32_t> kinds, uint32_t tick_rate, int32_t cell_metres,
                  bool streams)
@@ -16,10 +19,22 @@ Replica::Replica(World& world, uint16_t visit, Tick entered, std::unordered_set<
       shapes_(world.schema()),
       tick_(entered) {}
 
+size_t Replica::weight() const {
+  return world_.weight() + shapes_.weight() + presenter.weight() + held_.size() * kSlotWeight +
+         held_bytes_ + 2 * worn_count_ * sizeof(Worn) +
+         (news_.size() + shown_.size()) * kNewsWeight + 2 * leaving_.size() * sizeof(uint64_t);
+}
+
+void Replica::allow(size_t bytes, uint32_t seconds) {
+  world_.allow(bytes);
+  quota_.allow(bytes, seconds);
+}
+
 std::vector<News> Replica::apply_frame(Tick tick, Bytes operations) {
   finish_frame();
   if (tick <= reporter.frame()) throw BadData("a frame is out of order");
   for (Reader in(operations); in.left();) {
+    check_quota();
     const auto op = in.get<Op>();
     if (op == Op::kNote) {
       news_.push_back({News::kNote, 0, std::string(text_of(in.sized())), {}});
@@ -73,6 +88,7 @@ std::vector<News> Replica::apply_frame(Tick tick, Bytes operations) {
 }
 
 void Replica::finish_frame() {
+  quota_.begin();
   for (uint64_t slot : leaving_) {
     Held& held = held_[slot];
     if (is_live(held)) revise(held.entity);
@@ -93,6 +109,7 @@ void Replica::offer(uint64_t ticket, std::shared_ptr<const Design> design) {
 }
 
 void Replica::withdraw(uint64_t ticket) {
+  quota_.begin();
   if (const auto gone = designs_.extract(ticket))
     for (const Design::Member& member : gone.mapped()->members()) remove_if_built(member.id);
 }
@@ -104,6 +121,7 @@ void Replica::show(const Design& design, Bytes presence, bool removing) {
     const uint64_t run = in.varint();
     if (run > rest.size()) throw BadData("a frame shows more entities than a cell has");
     for (const Design::Member& member : rest.first(run)) {
+      check_quota();
       if (!present && removing) remove_if_built(member.id);
       if (!present || world_.find(member.id) != kNone) continue;
       const Index entity = spawn_whole(world_, member.id, design.record(member), {});
@@ -127,6 +145,12 @@ std::span<const Worn> Replica::equipment(EntityId holder) const {
   return found == equipment_.end() ? std::span<const Worn>{} : found->second;
 }
 
+void Replica::add_slots_to(uint64_t slot) {
+  if (slot < held_.size()) return;
+  quota_.check(weight() + (slot + 1 - held_.size()) * kSlotWeight);
+  held_.resize(slot + 1);
+}
+
 Replica::Held& Replica::held_at(uint64_t slot) {
   if (slot >= held_.size() || !held_[slot].shape) throw BadData("an update names an unknown slot");
   return held_[slot];
@@ -140,6 +164,7 @@ void Replica::enter(uint64_t slot, bool is_private, Reader& in, Tick tick) {
   const EntityId id = in.varint();
   if (slot >= kMostSlots || id == 0) throw BadData("a frame names an impossible slot or id");
   const Shape& shape = read_shape(in, is_private);
+  add_slots_to(slot);
   Index entity = world_.find(id);
   if (is_private && entity == kNone) throw BadData("a private component came before its entity");
   if (!is_private) {
@@ -150,7 +175,6 @@ void Replica::enter(uint64_t slot, bool is_private, Reader& in, Tick tick) {
   }
   if (entity >= lives_.size()) lives_.resize(entity + 1);
   if (!is_private) lives_[entity] = ++last_life_;
-  if (slot >= held_.size()) held_.resize(slot + 1);
   Held& held = held_[slot];
   held = {&shape, entity, id, lives_[entity], is_private, tick, tick, std::move(held.bytes)};
   read_whole(held, shape, in, tick);
@@ -159,10 +183,14 @@ void Replica::enter(uint64_t slot, bool is_private, Reader& in, Tick tick) {
   for (uint64_t count = in.varint(); count > 0; --count) worn.push_back(read_worn(in));
   // Of an entity that was remade, only what differs from before is news.
   const std::vector<Worn> before(equipment(id).begin(), equipment(id).end());
-  for (const Worn& one : before)
+  for (const Worn& one : before) {
+    check_quota();
     if (!std::ranges::count(worn, one)) wear(id, {one.slot, one.kind, 0});
-  for (const Worn& one : worn)
+  }
+  for (const Worn& one : worn) {
+    check_quota();
     if (!std::ranges::count(before, one)) wear(id, one);
+  }
 }
 
 const Shape& Replica::read_shape(Reader& in, bool is_private) {
@@ -180,7 +208,9 @@ const Shape& Replica::read_shape(Reader& in, bool is_private) {
 }
 
 void Replica::read_whole(Held& held, const Shape& shape, Reader& in, Tick tick) {
+  held_bytes_ -= held.bytes.capacity();
   held.bytes.resize(shape.size);
+  held_bytes_ += held.bytes.capacity();
   if (held.shape != &shape) {
     for (ComponentId component : held.shape->components)
       if (!shape.member(component)) world_.remove(held.entity, component);
@@ -241,15 +271,19 @@ void Replica::wear(EntityId holder, const Worn& worn) {
   if (at != equipment.end() && at->slot == worn.slot) {
     news_.push_back({News::kUnequipped, holder, {}, *at});
     at = equipment.erase(at);
+    --worn_count_;
   }
   if (!worn.item) return;
   const bool known = known_kinds_.contains(worn.kind);
   if (known) equipment.insert(at, worn);
+  worn_count_ += known;
   news_.push_back({known ? News::kEquipped : News::kUnknownKind, holder, {}, worn});
 }
 
 void Replica::destroy(Index entity) {
-  equipment_.erase(world_.id_of(entity));
+  check_quota();
+  if (const auto gone = equipment_.extract(world_.id_of(entity)))
+    worn_count_ -= gone.mapped().size();
   world_.destroy(entity);
 }
 

@@ -9,6 +9,7 @@
 #include "records/design.hpp"
 #include "replication/entry.hpp"
 #include "replication/presenter.hpp"
+#include "replication/quota.hpp"
 #include "space/paths.hpp"
 #include "util/bits.hpp"
 
@@ -44,6 +45,11 @@ class Replica {
   std::string checkpoint() const;
   void resume(Bytes checkpoint);
 
+  // About the bytes that it and its world hold.
+  size_t weight() const;
+  // Past this weight, or after so long in one call, it throws Excess.
+  void allow(size_t bytes, uint32_t seconds);
+
   const World& world() const { return world_; }
   // Differs whenever something other than its motion has arrived for the entity.
   uint64_t revision(Index entity) const {
@@ -72,6 +78,8 @@ class Replica {
 
   void show(const Design& design, Bytes presence, bool removing);
   void remove_if_built(EntityId id);
+  void check_quota() { quota_.check(weight()); }
+  void add_slots_to(uint64_t slot);
   Held& held_at(uint64_t slot);
   bool is_live(const Held& held) const;
   void enter(uint64_t slot, bool is_private, Reader& in, Tick tick);
@@ -106,6 +114,8 @@ class Replica {
   std::vector<uint64_t> leaving_;
   std::vector<News> news_;
   ComponentSet components_;
+  Quota quota_;
+  size_t held_bytes_ = 0, worn_count_ = 0;
 };
 
 }  // namespace wk

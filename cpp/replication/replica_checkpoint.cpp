@@ -32,6 +32,7 @@ std::string Replica::checkpoint() const {
 }
 
 void Replica::resume(Bytes checkpoint) {
+  quota_.begin();
   Reader in(checkpoint);
   tick_ = in.varint();
   presenter.saw_tick(tick_);
@@ -41,6 +42,7 @@ void Replica::resume(Bytes checkpoint) {
     show(*found->second, in.sized(), false);
   }
   while (in.left()) {
+    check_quota();
     const uint64_t slot = in.varint();
     if (slot >= kMostSlots) throw BadData("a checkpoint names an impossible slot");
     const bool is_private = in.get<uint8_t>(), is_there = in.get<uint8_t>();
@@ -48,7 +50,7 @@ void Replica::resume(Bytes checkpoint) {
     if (is_there) {
       enter(slot, is_private, in, tick);
     } else {
-      if (slot >= held_.size()) held_.resize(slot + 1);
+      add_slots_to(slot);
       held_[slot] = {&read_shape(in, is_private), kNone, 0, 0, is_private, defined, tick, {}};
     }
     held_[slot].defined = defined;

@@ -7,6 +7,8 @@ namespace wk {
 
 std::optional<uint32_t> Replica::apply_datagram(Bytes datagram) {
   if (datagram.size() > kLargestDatagram) throw BadData("a datagram is too large");
+  quota_.begin();
+  check_quota();
   Reader in(datagram);
   const auto header = in.get<wire::UpdateHeader>();
   const auto has = [&](wire::UpdateFlags flag) { return (header.flags() & flag) == flag; };

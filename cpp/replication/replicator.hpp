@@ -43,6 +43,7 @@ class Replicator {
   }
   void remove_showing(uint64_t origin);
   View& view(uint32_t key) { return find(key).view; }
+  Delivery& delivery(uint32_t key) { return find(key).delivery; }
   // Whether the client has been sent the entity, or has built it.
   bool holds(uint32_t key, EntityId id) const;
 

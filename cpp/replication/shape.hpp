@@ -53,12 +53,19 @@ class Shapes {
   explicit Shapes(const Schema& schema) : schema_(schema) {}
 
   const Shape& of(const ComponentSet& components) {
-    return shapes_.try_emplace(components, schema_, components).first->second;
+    const auto [found, is_new] = shapes_.try_emplace(components, schema_, components);
+    const Shape& shape = found->second;
+    if (is_new)
+      weight_ += 2 * (sizeof(Shape) + shape.members.size() * sizeof(Shape::Member) +
+                      (shape.lanes.size() + shape.blobs.size()) * sizeof(Shape::Lane));
+    return shape;
   }
+  size_t weight() const { return weight_; }  // about the bytes of them all
 
  private:
   const Schema& schema_;
   std::map<ComponentSet, Shape> shapes_;
+  size_t weight_ = 0;
 };
 
 }  // namespace wk

@@ -20,6 +20,12 @@ struct BadData : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A server asks too much of a client. The text is a field of wk.Limits.
+struct Excess : BadData {
+  static constexpr const char *kMemory = "client_megabytes", *kTime = "client_seconds";
+  using BadData::BadData;
+};
+
 inline Bytes bytes_of(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }

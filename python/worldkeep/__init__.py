@@ -50,6 +50,7 @@ from worldkeep.lifecycle.news import (
     TravelProgress,
 )
 from worldkeep.lifecycle.reply import Reply
+from worldkeep.limits import Limits
 from worldkeep.net.conditioner import LinkSettings
 from worldkeep.net.gauge import ClientStats
 from worldkeep.net.keyring import KeyringError
@@ -169,6 +170,7 @@ __all__ = [
     "LevelDraft",
     "LevelFileError",
     "LevelReady",
+    "Limits",
     "LinkSettings",
     "LoadFailed",
     "LoadFinished",

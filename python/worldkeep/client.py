@@ -21,7 +21,7 @@ from worldkeep.lifecycle.guest import Guest
 from worldkeep.lifecycle.item_calls import ItemCalls
 from worldkeep.lifecycle.redialler import Redialler
 from worldkeep.lifecycle.reply import Reply
-from worldkeep.limits import LARGEST_HELLO
+from worldkeep.limits import LARGEST_HELLO, Limits, checked_limits
 from worldkeep.net.address import Address
 from worldkeep.net.conditioner import Conditioner, LinkSettings
 from worldkeep.net.gauge import ClientStats
@@ -38,6 +38,7 @@ from worldkeep.world.entity import Entity
 from worldkeep.world.map import Map
 from worldkeep.world.mirror import Mirror
 from worldkeep.world.player import Player
+from worldkeep.world.quota import Quota
 
 Arguments = ParamSpec("Arguments")
 ResultT = TypeVar("ResultT")
@@ -66,6 +67,7 @@ class Client(ItemCalls):
         profile: str | os.PathLike[str] | None = None,
         manual_loading: bool = False,
         timeout: float = 10.0,
+        limits: Limits | None = None,
         record: str | os.PathLike[str] | None = None,
     ) -> None:
         if game is not None and not isinstance(game, Game):
@@ -92,6 +94,7 @@ class Client(ItemCalls):
         self._profile = None if profile is None else Path(profile)
         self._manual_loading = manual_loading
         self._timeout = timeout
+        self._limits = checked_limits(limits)
         self._tape = None if record is None else Tape(Path(record))
         self._guest = self._new_guest()
         self._transport: Redialler | None = None
@@ -227,9 +230,7 @@ class Client(ItemCalls):
 
     def take_events(self) -> list[Event]:
         """The events that have arrived since the last call, in the order in which they happened."""
-        events = list(self._guest.events)
-        self._guest.events.clear()
-        return events
+        return self._guest.events.take()
 
     # ---- What it does ----
 
@@ -305,7 +306,7 @@ class Client(ItemCalls):
         hello = replace(self._hello, options=json.dumps(options), ticket=secrets.randbits(63) + 1)
         if len(hello.encode()) > LARGEST_HELLO:
             raise ValueError(f"The join options and profile must fit in {LARGEST_HELLO:,} bytes.")
-        settings = (self._catalog, hello, self._timeout, self._manual_loading)
+        settings = (self._catalog, hello, self._timeout, self._manual_loading, Quota(self._limits))
         return Guest(*settings) if self._tape is None else Recorder(self._tape, *settings)
 
     def _attach(self, dial: Callable[[Dialer], Connector]) -> None:

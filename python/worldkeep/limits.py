@@ -1,24 +1,74 @@
-"""The bounds on what a game or a peer may ask for. docs/protocol.md lists them."""
+"""The bounds on what a game or a peer may ask for. docs/limits.md lists them."""
+
+from dataclasses import dataclass, fields
+
+# The core is compiled with these.
+from worldkeep._core import LARGEST_CONTROLS as LARGEST_CONTROLS
+from worldkeep._core import LONGEST_CHAIN as LONGEST_CHAIN
+from worldkeep._core import MOST_SLOTS as MOST_SLOTS
+from worldkeep._core import WIDEST_BODY as WIDEST_BODY
+from worldkeep._core import WORLD_REACH as WORLD_REACH
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """The bounds that can be set. A client heeds those named `client_`, and a server the rest."""
+
+    connections_per_address: int = 256  # players, and as many again who are not yet admitted
+    guesses_per_minute: int = 10  # from one address, at the password and at the admin secret
+    joins_per_second: int = 240  # of the game's time, spread over its ticks; the rest wait
+    commands_per_tick: int = 64  # of one client; the rest wait
+    command_bytes_per_tick: int = 8192  # of one client; a larger command makes the next wait
+    entities: int = 10_000_000  # loaded on one map, past which the game cannot spawn
+    client_megabytes: int = 1024  # that a server may make a client hold, by an estimate
+    client_seconds: int = 10  # of processor time that a server may cost one update
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if type(value) is not int or not 1 <= value <= 1_000_000_000:
+                raise ValueError(
+                    f"{field.name} must be a whole number from 1 to a billion, not {value!r:.80}."
+                )
+
+
+def checked_limits(limits: Limits | None) -> Limits:
+    if not isinstance(limits, Limits | None):
+        raise TypeError(f"limits is a wk.Limits, not {limits!r:.80}.")
+    return limits or Limits()
+
+
+# ---- Games, messages and queues ----
 
 LONGEST_NAME = 64  # characters, of a player or of anything that a game declares
 LONGEST_REASON = 500  # characters, of a kick or a ban
+LONGEST_PEER_TEXT = 1000  # characters, of a refusal or a reason that crosses the wire
 LARGEST_VALUE = 1 << 20  # bytes: one field, event or command result
 DEEPEST_TYPE = 16  # tuples and mappings inside each other
 
 LARGEST_CLIENT_MESSAGE = 1 << 16
 LARGEST_HELLO = 1 << 19  # with its join options, which may hold a profile
+LARGEST_PROFILE_FILE = 1 << 23  # indentation and UTF-16 take room that the wire does not
 MOST_PROFILE_ENTITIES = 2000  # that a client brings
 LARGEST_SERVER_MESSAGE = 1 << 26
+MOST_LISTED = 1 << 20  # rows of one list in a message about the ground, or in a recording
 MOST_QUEUED_BYTES = 1 << 24  # sent to one client and not yet confirmed
-MOST_JOINS_PER_SECOND = 240  # of the game's time, spread over its ticks; the rest wait
+MOST_GUESSING_ADDRESSES = 1 << 16  # that are remembered; the oldest give way
 MOST_WAITING_CALLS = 1024  # of one client
+MOST_WAITING_CALL_BYTES = 1 << 18  # of their arguments
+MOST_SMALL_TALK = 2048  # a client's other messages in a second: pings, and about loading
 MOST_WAITING_QUERIES = 16  # of one admin; the rest wait in the client
 LARGEST_ANSWER = 1 << 18  # bytes, to an admin's query
-MOST_CALLS_PER_TICK = 64  # of one client; the rest wait
+MOST_ANSWER_ROWS = 200  # of each list
+LONGEST_ANSWER_VALUE = 400  # characters
+MOST_SURVEYED_CELLS = 1024
+MOST_SURVEYED_MEMBERS = 1000
+MOST_QUERIES_PER_TICK = 4  # of one admin; the rest wait
 MOST_REPORTS_PER_TICK = 64  # datagrams from one client; the rest are dropped
 MOST_UNTAKEN_EVENTS = 100_000  # on a client
 LARGEST_RECORDED_BLOCK = 1 << 27  # bytes, inflated
 
+MOST_LOOK_PIXELS = 4096 * 4096
 LARGEST_CELL = 256  # metres
 WIDEST_VIEW = 32  # cells from a player or another source to the edge of what it loads
 LARGEST_LEVEL = 4096  # metres
@@ -30,7 +80,6 @@ MOST_KEPT_LEVELS = 1024  # run-time ones, of one map
 MOST_KEPT_LAYERS = 1024  # of one map
 LONGEST_SLOT_NAME = 256  # characters
 LONGEST_WAIT_FOR_DATABASE = 30.0  # seconds, where a server cannot go on or close without it
-MOST_WAITING_ANSWERS = 1024  # messages about the ground from one client
 
 # ---- A level file, and all that it names ----
 
@@ -65,8 +114,9 @@ MAX_PACKETS_PER_RECEIVE = 8192
 # Waiting or in progress. Further clients are ignored, and try again by themselves.
 # The last in line must get its turn within REDIAL_TIMEOUT.
 MAX_HANDSHAKES = 512
-# Each costs about half a millisecond of a tick. The rest wait.
-HANDSHAKE_STARTS_PER_SECOND = 240
+# With so many, a client on another machine must first prove its address, which then has a share.
+HANDSHAKES_BEFORE_RETRY = 128
+MAX_PROVEN_HANDSHAKES_PER_ADDRESS = 32
 MAX_PACKETS_PER_WAITING_HANDSHAKE = 8
 
 HANDSHAKE_TIMEOUT = 10.0

@@ -9,6 +9,7 @@ from typing import Any, Self
 from worldkeep.client import Client
 from worldkeep.errors import Rejected
 from worldkeep.lifecycle.reply import Reply
+from worldkeep.limits import Limits
 from worldkeep.recording.projector import Projector
 from worldkeep.recording.steps import MICROSECONDS
 
@@ -19,16 +20,17 @@ class Replay(Client):
     """A client that sees what a recorded one saw. It needs neither a server nor the game's code.
 
     It is `ready` at once, and `update(dt)` plays it. Every call is rejected. Raises
-    `wk.ReplayError` if the file has nothing to play. As a context manager it closes the file.
+    `wk.ReplayError` if the file has nothing to play, or asks for more than `limits` allow. As a
+    context manager it closes the file.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        super().__init__(None, "replay")
+    def __init__(self, path: str | os.PathLike[str], *, limits: Limits | None = None) -> None:
+        super().__init__(None, "replay", limits=limits)
         self.paused = False
         self._speed = 1.0
         self._seconds = 0.0  # finer than the file's times, so that no dt is too small to count
         self._is_closed = False
-        self._projector = Projector(Path(path))
+        self._projector = Projector(Path(path), self._limits)
         self._follow()
 
     @property

@@ -20,6 +20,7 @@ from worldkeep.hosting.phases import run_phases
 from worldkeep.hosting.status import TickTimes
 from worldkeep.hosting.world import ServerWorld
 from worldkeep.lifecycle.conductor import Conductor
+from worldkeep.limits import Limits, checked_limits
 from worldkeep.net.address import DEFAULT_PORT
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Restart, Transport
@@ -54,6 +55,7 @@ class Server(ServerWorld):
         password: str | None = None,
         admin_secret: str | None = None,
         timeout: float = 10.0,
+        limits: Limits | None = None,
         threads: int = 1,
         save: str | os.PathLike[str] | None = None,
         commit_every: float = 1.0,
@@ -75,13 +77,16 @@ class Server(ServerWorld):
             admin_secret = secrets.token_hex(24)
         self._admin_secret = admin_secret = checked_admin_secret(admin_secret)
         password = checked_password(password)
+        limits = checked_limits(limits)
         schedule = Schedule(commit_every, autosave_every, autosaves)
         self.game = game
         self._saver = None
         with ExitStack() as undo:
             store = None if save is None else undo.enter_context(closing(open_store(save)))
             drawn = secrets.randbits(63) if seed is None else seed
-            self._realm = realm = Realm(self, game, drawn, _first_tick, timeout, store, _simulated)
+            self._realm = realm = Realm(
+                self, game, drawn, _first_tick, timeout, store, _simulated, limits
+            )
             realm.crew = Crew(threads)
             self._conductor = Conductor(realm, password, admin_secret)
             if store is not None:
@@ -103,7 +108,14 @@ class Server(ServerWorld):
     def listen(self, host: str = "127.0.0.1", port: int = DEFAULT_PORT) -> str:
         """Accept QUIC connections, and return `address`. Port 0 takes any free port."""
         self._require_open()
-        listener = QuicListener(self._lobby.accept, host, port, Keyring(), self.game.tick_rate)
+        listener = QuicListener(
+            self._lobby.accept,
+            host,
+            port,
+            Keyring(),
+            self.game.tick_rate,
+            self._realm.limits.joins_per_second,
+        )
         self._transports.append(listener)
         self._listeners.append(listener)
         self._address = str(listener.address)

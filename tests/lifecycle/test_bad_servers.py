@@ -14,12 +14,12 @@ from support.village import Health, Hit, Label, Struck, body, earn, kinds, start
 @pytest.mark.parametrize(
     ("channel", "data"),
     [
-        ("stream", b"\xff\xff\xff\xff"),
+        ("stream", b"\xfe\xff\xff\xff"),
         ("stream", b"\x08\0\0\0nonsense"),
         ("stream", wires.hello("ada")),
         ("stream", wires.declarations("{}")),
         ("datagrams", b""),
-        ("datagrams", b"nonsense" * 20),
+        ("datagrams", b"nonsense\1\0" * 20),
         ("datagrams", bytes(2000)),
     ],
     ids=range(7),

@@ -51,10 +51,9 @@ def test_those_who_get_ready_together_arrive_a_few_a_tick():
     assert list(arrived.values()) == [8] * 5
 
 
-def test_nobody_times_out_in_the_queue_and_one_who_gives_up_leaves_it(monkeypatch):
-    monkeypatch.setattr("worldkeep.lifecycle.turnstile.MOST_JOINS_PER_SECOND", 5)
+def test_nobody_times_out_in_the_queue_and_one_who_gives_up_leaves_it():
     game = plaza(tick_rate=5)
-    with Sim(game, timeout=2.0) as sim:
+    with Sim(game, timeout=2.0, limits=wk.Limits(joins_per_second=5)) as sim:
         crowd = [wk.Client(game, f"guest {number}", timeout=2.0) for number in range(30)]
         for client in crowd:
             sim.connect(client, wait=False)

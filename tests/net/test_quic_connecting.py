@@ -135,9 +135,8 @@ def test_a_wildcard_listener_gives_a_loopback_address(rig):
 
 def test_handshakes_are_bounded_and_abandoned_ones_expire(rig, monkeypatch):
     monkeypatch.setattr(limits, "MAX_HANDSHAKES", 3)
-    monkeypatch.setattr(limits, "HANDSHAKE_STARTS_PER_SECOND", 60)
     monkeypatch.setattr(limits, "HANDSHAKE_TIMEOUT", 0.5)
-    listener = rig.listen()
+    listener = rig.listen(starts_per_second=60)
     with Rig(rig.folder) as stalled:
         for _ in range(6):
             stalled.dial(listener.address).transport.flush()

@@ -127,9 +127,9 @@ class Rig:
         self.accepted.append(Recorder(link))
         return self.accepted[-1]
 
-    def listen(self, host="127.0.0.1", port=0, home="server", accept=None):
+    def listen(self, host="127.0.0.1", port=0, home="server", accept=None, **options):
         keyring = Keyring(self.folder / home)
-        return self.add(QuicListener(accept or self.accept, host, port, keyring))
+        return self.add(QuicListener(accept or self.accept, host, port, keyring, **options))
 
     def dial(self, address, timeout=HANG):
         client = Recorder()

@@ -62,6 +62,9 @@ class Codec(ABC):
         return bounded(out, label)
 
     def from_raw(self, raw: Any, map: "Map") -> Any:
+        # What a server has sent is only unpacked here, when it is asked for.
+        if (unpack_sent := getattr(map, "_unpack_sent", None)) is not None:
+            return unpack_sent(self, raw)
         return self.unpack(Reader(raw, map))
 
     def misfit(self, value: object, label: str, wanted: str) -> TypeError:

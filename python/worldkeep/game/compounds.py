@@ -157,9 +157,10 @@ class Row(Codec):
 
 
 class Series(Codec):
-    """`tuple[A, ...]`."""
+    """`tuple[A, ...]`. `most` is for one whose size in bytes is not bounded as a field's is."""
 
-    def __init__(self, member: Codec) -> None:
+    def __init__(self, member: Codec, *, most: int | None = None) -> None:
+        self._most = most
         self.name = f"tuple[{member.name}, ...]"
         self._member = member
 
@@ -174,7 +175,7 @@ class Series(Codec):
             self._member.pack(one, out)
 
     def unpack(self, reader: Reader) -> Any:
-        return tuple([self._member.unpack(reader) for _ in range(reader.count())])
+        return tuple([self._member.unpack(reader) for _ in range(reader.count(self._most))])
 
     def describe(self) -> Any:
         return ["series", self._member.describe()]
@@ -192,11 +193,11 @@ class Unbounded(Series):
 class Table(Codec):
     """`Mapping[K, V]`."""
 
-    def __init__(self, key: Codec, value: Codec) -> None:
+    def __init__(self, key: Codec, value: Codec, *, most: int | None = None) -> None:
         if "Mapping[" in key.name:
             raise TypeError("a mapping cannot be a key")
         self.name = f"Mapping[{key.name}, {value.name}]"
-        self._key, self._value = key, value
+        self._key, self._value, self._most = key, value, most
         self._pairs = Series(Row(key, value))
 
     def check(self, value: Any, label: str) -> Any:
@@ -219,7 +220,9 @@ class Table(Codec):
 
     def unpack(self, reader: Reader) -> Any:
         key, value = self._key.unpack, self._value.unpack
-        return MappingProxyType({key(reader): value(reader) for _ in range(reader.count())})
+        return MappingProxyType(
+            {key(reader): value(reader) for _ in range(reader.count(self._most))}
+        )
 
     def describe(self) -> Any:
         return ["table", self._key.describe(), self._value.describe()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from worldkeep.game.codec import Codec, bounded
@@ -55,6 +56,11 @@ class Fields:
     def __getitem__(self, place: int) -> Field:
         return self._fields[place]
 
+    @cached_property
+    def swelling(self) -> int:
+        """About the most bytes of Python objects that one packed byte becomes."""
+        return 24 + 60 * max((_depth(field.codec.describe()) for field in self._fields), default=0)
+
     def bind(self, given: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """The checked value of every field, from the arguments of a call."""
         if len(given) > len(self._fields):
@@ -93,3 +99,9 @@ class Fields:
 
     def _listed(self) -> str:
         return ", ".join(self.places) or "nothing"
+
+
+def _depth(described: Any) -> int:
+    if isinstance(described, list) and described[0] in ("row", "series", "table", "maybe"):
+        return int(described[0] != "maybe") + max(map(_depth, described[1:]))
+    return 0

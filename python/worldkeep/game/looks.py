@@ -8,6 +8,7 @@ from numbers import Real
 from pathlib import Path
 
 from worldkeep.errors import DeclarationError
+from worldkeep.limits import MOST_LOOK_PIXELS
 
 Colour = tuple[int, int, int]
 
@@ -29,7 +30,6 @@ COLOURS = {
     "yellow": "#f2de4c",
 }
 _SMALLEST, _LARGEST = 0.05, 64.0  # metres
-_MOST_PIXELS = 4096 * 4096
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 
@@ -94,7 +94,7 @@ def _image(given: object) -> Path:
     if head[:-8] != _PNG_START:
         raise DeclarationError(f"The image {path} is not a PNG file. Save it as one.")
     width, height = struct.unpack(">II", head[-8:])
-    if width * height > _MOST_PIXELS:
+    if width * height > MOST_LOOK_PIXELS:
         raise DeclarationError(
             f"The image {path} is {width} by {height} pixels. Shrink it to 4,096 by 4,096 or less."
         )

@@ -57,11 +57,13 @@ class Reader:
             raise BadData("a number is too long")
         return number
 
-    def count(self) -> int:
+    def count(self, most: int | None = None) -> int:
         """A length. Each thing counted takes a byte at least, which bounds the work."""
         count = self.varint()
         if count > len(self._data) - self._at:
             raise BadData("a length is larger than its data")
+        if most is not None and count > most:
+            raise BadData(f"a list has more than {most:,} rows")
         return count
 
     def finish(self) -> None:

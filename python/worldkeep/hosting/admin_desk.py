@@ -13,7 +13,12 @@ from worldkeep.game.maps import Box
 from worldkeep.game.places import check_box
 from worldkeep.hosting.survey import survey_as_json
 from worldkeep.lifecycle.conductor import Conductor
-from worldkeep.limits import LARGEST_ANSWER
+from worldkeep.limits import (
+    LARGEST_ANSWER,
+    LONGEST_ANSWER_VALUE,
+    MOST_ANSWER_ROWS,
+    MOST_QUERIES_PER_TICK,
+)
 from worldkeep.net.messages import Query
 from worldkeep.net.session import Session
 from worldkeep.save import inspection
@@ -24,10 +29,7 @@ from worldkeep.world.entity import Entity
 from worldkeep.world.realm import Realm
 
 _NOT_AN_ADMIN = "Only the host may do this, or a client that joins with the server's admin secret."
-_MOST_LISTED = 200  # of each list
-_LONGEST_VALUE = 400  # characters
 _TICKS_KEPT = 120
-_QUERIES_PER_TICK = 4  # of one client; the rest wait
 _REST_AFTER_INSPECTING = 50  # times as long as it took, and a second at least
 
 
@@ -45,7 +47,7 @@ class AdminDesk:
         self._handlers: dict[str, Callable[..., object]] = {
             "save": lambda session, slot: self._saving().save(slot),
             "load": lambda session, slot: self._saving().load(slot),
-            "slots": lambda session: list(map(_slot, self._saving().slots[:_MOST_LISTED])),
+            "slots": lambda session: list(map(_slot, self._saving().slots[:MOST_ANSWER_ROWS])),
             "inspect": self._inspect_server,
             "entity": self._inspect_entity,
             "components": self._components,
@@ -65,7 +67,7 @@ class AdminDesk:
             return
         self._realm.meter.enter("admin")
         for session in list(asking):
-            for _ in range(min(len(session.queries), _QUERIES_PER_TICK)):
+            for _ in range(min(len(session.queries), MOST_QUERIES_PER_TICK)):
                 self._take(session, session.queries.popleft())
             if not session.queries:
                 del asking[session]
@@ -111,7 +113,7 @@ class AdminDesk:
         realm = self._realm
         if self._inspection[1] is None or realm.uptime >= self._inspection[0]:
             started = time.perf_counter()
-            found = asdict(inspection.of_server(realm, self._conductor, _MOST_LISTED))
+            found = asdict(inspection.of_server(realm, self._conductor, MOST_ANSWER_ROWS))
             rest = max(1.0, (time.perf_counter() - started) * self._rest)
             self._inspection = realm.uptime + rest, found
         return self._inspection[1]
@@ -120,7 +122,7 @@ class AdminDesk:
         found = inspection.of_entity(self._realm, self._entity(id))
         values = {
             name: fields and {field: _short(value) for field, value in fields.items()}
-            for name, fields in islice(found.values.items(), _MOST_LISTED)
+            for name, fields in islice(found.values.items(), MOST_ANSWER_ROWS)
         }
         return vars(found) | {"values": values}
 
@@ -164,18 +166,18 @@ def _answer(session: Session, number: int, answer: Mapping[str, object]) -> None
 
 def _slot(slot: SaveSlot) -> dict[str, Any]:
     metadata = dict(slot.metadata)
-    if len(json.dumps(metadata)) > _LONGEST_VALUE:
+    if len(json.dumps(metadata)) > LONGEST_ANSWER_VALUE:
         metadata = {}
     return vars(slot) | {"saved_at": slot.saved_at.isoformat(), "metadata": metadata}
 
 
 def _short(value: object) -> object:
     text = json.dumps(value)
-    return value if len(text) <= _LONGEST_VALUE else _cut(text)
+    return value if len(text) <= LONGEST_ANSWER_VALUE else _cut(text)
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+    return text if len(text) <= LONGEST_ANSWER_VALUE else text[: LONGEST_ANSWER_VALUE - 1] + "…"
 
 
 def _reason(error: Exception) -> str:

@@ -10,12 +10,10 @@ from worldkeep._core import WORLD_REACH, cell_at, cell_id
 from worldkeep.errors import Rejected
 from worldkeep.game.builtins import Inert, InLayer, Position
 from worldkeep.game.maps import Box
+from worldkeep.limits import MOST_SURVEYED_CELLS, MOST_SURVEYED_MEMBERS
 from worldkeep.world.map import Map
 from worldkeep.world.streaming.land import CellState
 from worldkeep.world.streaming.layers import code_of_layer
-
-_MOST_CELLS = 1024
-_MOST_MEMBERS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,10 @@ def survey_as_json(map: Map, area: Box) -> dict[str, Any]:
     if max(abs(edge) for edge in area) > 1.5 * WORLD_REACH:
         raise Rejected("That area reaches outside the world. Ask for a smaller one.")
     (left, bottom), (right, top) = cell_at(*area[:2], size), cell_at(*area[2:], size)
-    if (right - left + 1) * (top - bottom + 1) > _MOST_CELLS:
-        raise Rejected(f"A survey covers at most {_MOST_CELLS:,} cells. Ask for a smaller area.")
+    if (right - left + 1) * (top - bottom + 1) > MOST_SURVEYED_CELLS:
+        raise Rejected(
+            f"A survey covers at most {MOST_SURVEYED_CELLS:,} cells. Ask for a smaller area."
+        )
     land, cells, absent = map._land, [], {}
     for x, y in product(range(left, right + 1), range(bottom, top + 1)):
         id = cell_id(land.plan.id, x, y)
@@ -78,7 +78,7 @@ def _layers(map: Map, area: Box) -> dict[str, list[tuple[int, float, float]]]:
         for entity, at in places
         if area[0] <= at.x <= area[2] and area[1] <= at.y <= area[3]
     )
-    for entity, at in islice(inside, _MOST_MEMBERS):
+    for entity, at in islice(inside, MOST_SURVEYED_MEMBERS):
         if (name := names.get(entity[InLayer].code)) is not None:
             members[name].append((entity.id, round(at.x, 2), round(at.y, 2)))
     return members

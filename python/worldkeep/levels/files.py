@@ -14,6 +14,7 @@ from worldkeep.levels.reading import Reading
 from worldkeep.limits import LARGEST_FILE
 
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]{0,100}encoding\s*=\s*[\"']([\w.-]{1,40})")
+_SHARE = re.compile(r"^//+")  # opening one would ask another machine
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -73,7 +74,7 @@ def _decoded(path: Path, content: bytes) -> str:
 def image(node: Node, key: str, reading: Reading) -> Path:
     """It may be missing, as a server needs none."""
     written = node.text(key).replace("\\", "/")
-    return _search(node, written, reading) or node.file.parent / written
+    return _search(node, written, reading) or node.file.parent / _SHARE.sub("", written)
 
 
 def find(node: Node, key: str, what: str, reading: Reading) -> Path:

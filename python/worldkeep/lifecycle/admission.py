@@ -9,6 +9,7 @@ from worldkeep._core import placed_id
 from worldkeep.errors import Rejected
 from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.lifecycle.bans import Bans
+from worldkeep.lifecycle.doorman import Guesses
 from worldkeep.net.link import Link
 from worldkeep.net.messages import PROTOCOL, Declarations, Hello
 from worldkeep.world.hooks import PlayerJoining
@@ -25,6 +26,8 @@ class Admission:
         self._password = _digest(password.encode()) if password else None
         self._admin_secret = _digest(admin_secret.encode())
         self._present: dict[str, str] = {}  # identities by name: they can resume with no read
+        self._password_guesses = Guesses(realm, "password")
+        self._admin_guesses = Guesses(realm, "admin secret")
 
     def identify(self, hello: Hello, link: Link, passkey: bytes | None) -> str:
         """Their identity, which is their secret hashed. Raises Rejected."""
@@ -33,12 +36,7 @@ class Admission:
                 f"The server speaks worldkeep protocol {PROTOCOL}, and this client "
                 f"{hello.protocol}. Install the same version of worldkeep on both."
             )
-        if self._password and not hmac.compare_digest(
-            self._password, _digest(hello.password.encode())
-        ):
-            raise Rejected("The server's password is missing or wrong.")
-        if hello.admin_secret and not self.is_admin(hello):
-            raise Rejected("The admin secret is wrong. Correct it, or join without one.")
+        self._check_secrets(hello, link.address)
         # Before anything is sent, since a store that is away has this tried again.
         bound = self.bound_to(hello.name) if is_name(hello.name) else None
         self._check_game(hello, link)
@@ -81,6 +79,17 @@ class Admission:
         if is_damaged:
             raise Rejected(f"The server cannot tell whose name {name!r} is: its save is damaged.")
         return None if note is None else str(note["identity"])
+
+    def _check_secrets(self, hello: Hello, address: str) -> None:
+        if self._password:
+            is_right = hmac.compare_digest(self._password, _digest(hello.password.encode()))
+            refusal = "The server's password is missing or wrong."
+            if not hello.password:  # it guesses nothing
+                raise Rejected(refusal)
+            self._password_guesses.check(address, is_right, refusal)
+        if hello.admin_secret:
+            refusal = "The admin secret is wrong. Correct it, or join without one."
+            self._admin_guesses.check(address, self.is_admin(hello), refusal)
 
     def _check_game(self, hello: Hello, link: Link) -> None:
         catalog = self._realm.catalog

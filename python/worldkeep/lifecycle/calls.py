@@ -1,13 +1,13 @@
 """A client's commands, from the call to its reply."""
 
 from collections import deque
-from typing import Any
+from typing import Any, cast
 
 from worldkeep._core import BadData
 from worldkeep.errors import CommandFailed, Disconnected, Rejected
 from worldkeep.game.packing import Reader, Undeclared
 from worldkeep.lifecycle.reply import Reply
-from worldkeep.limits import LARGEST_CLIENT_MESSAGE, MOST_WAITING_CALLS
+from worldkeep.limits import LARGEST_CLIENT_MESSAGE, MOST_WAITING_CALL_BYTES, MOST_WAITING_CALLS
 from worldkeep.net import messages
 from worldkeep.net.link import Link
 from worldkeep.net.text import printable
@@ -20,7 +20,9 @@ class Calls:
     def __init__(self) -> None:
         self.replies: dict[int, Reply[Any]] = {}  # those that are awaited
         self._last = 0
-        self._unsent: deque[bytes] = deque()
+        self._unsent: deque[tuple[int, bytes]] = deque()
+        self._sizes: dict[int, int] = {}  # of those that are sent and awaited
+        self._sent_bytes = 0
 
     def add(self, map: Mirror, command: int, arguments: bytes) -> Reply[Any]:
         reply: Reply[Any] = Reply(map._catalog.commands[command])
@@ -34,13 +36,19 @@ class Calls:
             )
         self._last = number
         self.replies[number] = reply
-        self._unsent.append(message)
+        self._unsent.append((number, message))
         return reply
 
     def send(self, link: Link) -> None:
         # The rest wait here, so that an eager script never overflows the server's queue.
-        while self._unsent and len(self.replies) - len(self._unsent) < MOST_WAITING_CALLS:
-            link.send_stream(self._unsent.popleft())
+        while self._unsent and len(self._sizes) < MOST_WAITING_CALLS:
+            number, message = self._unsent[0]
+            if self._sent_bytes + len(message) > MOST_WAITING_CALL_BYTES:
+                break
+            self._unsent.popleft()
+            self._sizes[number] = len(message)
+            self._sent_bytes += len(message)
+            link.send_stream(message)
 
     def fail(self, reason: str) -> None:
         """None is sent again, since the server may have run it."""
@@ -48,15 +56,18 @@ class Calls:
             reply._finish(Disconnected(reason))
         self.replies.clear()
         self._unsent.clear()
+        self._sizes.clear()
+        self._sent_bytes = 0
 
     def read_reply(self, note: Note, reader: Reader) -> None:
         number = reader.number(notes.NUMBER)
-        if number not in self.replies:
+        if number not in self._sizes:
             raise BadData("a reply answers no call")
         reply = self.replies[number]
         if note is Note.RESULT:
             try:
-                reply._succeed(reply._command.result.unpack(reader)[0])
+                quota = cast(Mirror, reader.map)._quota
+                reply._succeed(quota.unpack(reply._command.result, reader)[0])
             except Undeclared as error:
                 failure = f"In the result of {reply._command.name}, {error}."
                 reply._finish(CommandFailed(failure))
@@ -66,3 +77,4 @@ class Calls:
             failure = f"{reply._command.name} failed on the server, whose log says why."
             reply._finish(CommandFailed(failure))
         del self.replies[number]
+        self._sent_bytes -= self._sizes.pop(number)

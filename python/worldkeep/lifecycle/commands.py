@@ -6,14 +6,12 @@ from worldkeep._core import BadData
 from worldkeep.errors import Rejected
 from worldkeep.game.functions import Signature
 from worldkeep.game.packing import Reader, Undeclared
-from worldkeep.limits import MOST_CALLS_PER_TICK
+from worldkeep.limits import LONGEST_PEER_TEXT
 from worldkeep.net.messages import Call
 from worldkeep.net.session import Session
 from worldkeep.world.notes import NUMBER, Note
 from worldkeep.world.phases import Phase
 from worldkeep.world.player import Player
-
-_LONGEST_REASON = 1000
 
 
 def run_calls(session: Session, player: Player) -> None:
@@ -24,9 +22,12 @@ def run_calls(session: Session, player: Player) -> None:
         session.held_since = stage
         session.calls.extendleft(reversed(session.held_calls))
         session.held_calls.clear()
+    limits, now = map._realm.limits, map._realm.age
     # One who has left gets no further tick, so all that they sent runs now.
-    for _ in range(MOST_CALLS_PER_TICK if session.ending is None else len(session.calls)):
-        if not session.calls or session.at_fault:
+    has_left = session.ending is not None
+    session.calls_due = max(session.calls_due, now)
+    for _ in range(len(session.calls) if has_left else limits.commands_per_tick):
+        if not session.calls or session.at_fault or (session.calls_due >= now + 1 and not has_left):
             break
         try:
             _run_call(session, player, session.calls.popleft())
@@ -46,6 +47,8 @@ def _run_call(session: Session, player: Player, call: Call) -> None:
     if call.visit == session.visit and not is_open:
         session.held_calls.append(call)
         return
+    session.call_bytes -= len(call.arguments)
+    session.calls_due += len(call.arguments) / map._realm.limits.command_bytes_per_tick
     map._run.begin_play()
     try:
         if call.visit != session.visit:
@@ -89,4 +92,4 @@ def _invoke(player: Player, command: Signature, arguments: list[Any]) -> tuple[N
 
 
 def _refusal(rejection: Rejected) -> tuple[Note, bytes]:
-    return Note.REJECTED, str(rejection)[:_LONGEST_REASON].encode(errors="replace")
+    return Note.REJECTED, str(rejection)[:LONGEST_PEER_TEXT].encode(errors="replace")

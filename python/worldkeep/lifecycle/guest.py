@@ -1,11 +1,9 @@
 """The client's end of a connection: bytes and time in, a mirrored map and events out."""
 
-import logging
-from collections import deque
 from copy import copy
 from dataclasses import replace
 
-from worldkeep._core import BadData
+from worldkeep._core import BadData, Excess
 from worldkeep.errors import Disconnected, Rejected
 from worldkeep.game import description
 from worldkeep.game.packing import Reader
@@ -13,7 +11,8 @@ from worldkeep.game.structures import Component, Event
 from worldkeep.lifecycle import news, server_state
 from worldkeep.lifecycle.calls import Calls
 from worldkeep.lifecycle.queries import Queries
-from worldkeep.limits import LARGEST_SERVER_MESSAGE, MOST_UNTAKEN_EVENTS
+from worldkeep.lifecycle.untaken import Untaken
+from worldkeep.limits import LARGEST_SERVER_MESSAGE
 from worldkeep.net import messages
 from worldkeep.net.cadence import Cadence
 from worldkeep.net.gauge import Gauge
@@ -26,30 +25,38 @@ from worldkeep.world.map import Map
 from worldkeep.world.mirror import Mirror
 from worldkeep.world.notes import Note
 from worldkeep.world.player import Player
+from worldkeep.world.quota import Quota
 from worldkeep.world.streaming import operations
 from worldkeep.world.streaming.surveyor import Surveyor
 
-log = logging.getLogger("worldkeep.client")
 _MOST_DIFFERENCES_SHOWN = 8
+_SWELLING_OF_DECLARATIONS = 128  # bytes of classes for each of JSON
 
 
 class Guest:
     def __init__(
-        self, catalog: Catalog | None, hello: messages.Hello, timeout: float, manual_loading: bool
+        self,
+        catalog: Catalog | None,
+        hello: messages.Hello,
+        timeout: float,
+        manual_loading: bool,
+        quota: Quota,
     ) -> None:
         self.catalog = catalog
         self.map: Mirror | None = None  # the one that is being received
         self.server_state: Entity | None = None
         self.loading: messages.Prepare | None = None  # the map that we are on our way to
+        self._loaded: messages.Prepare | None = None  # the last that we said we are ready for
         self.playing = False
         self._shown: Mirror | None = None  # differs from `map` until our own entities have come
         self._backstage: Mirror | None = None
         self._progress: messages.Progress | None = None
         self._manual_loading = manual_loading
         self.simulated = False
+        self.quota = quota
         self.surveyor: Surveyor | None = None  # of the map that we are on our way to
         self.player: Player | None = None  # set once their own entities have arrived
-        self.events: deque[Event] = deque(maxlen=MOST_UNTAKEN_EVENTS)
+        self.events = Untaken(quota.most_bytes)
         self.calls = Calls()
         self.queries = Queries()
         self.gauge = Gauge()
@@ -67,7 +74,6 @@ class Guest:
         self._controller = 0
         self._differences: list[str] = []
         self._silence = 0.0
-        self._warned_of_events = False
 
     # ---- From the transport ----
 
@@ -83,15 +89,16 @@ class Guest:
                 if self.error is None:
                     self._take(message)
         except BadData as error:
-            self.end(Disconnected(f"The server sent bad data: {printable(str(error))}."))
+            self._blame(error)
 
     def datagram_received(self, data: bytes) -> None:
         self._silence = 0.0
         if self.map is not None and self.error is None:
             try:
+                self.quota.check_time()
                 self.gauge.saw_update(self.map._replica.apply_datagram(data))
             except BadData as error:
-                self.end(Disconnected(f"The server sent bad data: {error}."))
+                self._blame(error)
 
     def link_lost(self, reason: str) -> None:
         self._link = None
@@ -107,9 +114,12 @@ class Guest:
         self._silence += seconds
         if self._link is not None and self._silence > self._timeout:
             self._lose(Outage(f"The server has been silent for {self._timeout:g} seconds."))
-        for surveyor in (self.surveyor, self.map and self.map._surveyor):
-            if self._link is not None and surveyor and (answers := surveyor.work(self.simulated)):
-                self._link.send_stream(messages.Ground(surveyor.visit, answers).encode())
+        try:
+            for surveyor in (self.surveyor, self.map and self.map._surveyor):
+                if self._link is not None and surveyor and (said := surveyor.work(self.simulated)):
+                    self._link.send_stream(messages.Ground(surveyor.visit, said).encode())
+        except Excess as error:
+            self._blame(error)
         if self._link is None or self.map is None:
             return
         avatar = self.player.avatar if self.player and self.map is self._shown else None
@@ -130,7 +140,8 @@ class Guest:
             self.map._replica.set_controls(self._inputs_for(self.map._catalog))
 
     def finish_loading(self) -> None:
-        if self.loading is not None and self._link is not None:
+        if self.loading and self.loading is not self._loaded and self._link is not None:
+            self._loaded = self.loading
             self._link.send_stream(messages.Ready(self.loading.visit).encode())
 
     def end(self, error: Exception) -> None:
@@ -155,6 +166,14 @@ class Guest:
         """For a redial that finds a server which has never heard of us."""
         self._hello = replace(self._hello, options=options)
 
+    def _blame(self, error: BadData) -> Disconnected:
+        if isinstance(error, Excess):
+            ending = Disconnected(f"The server {self.quota.explain(error)}")
+        else:
+            ending = Disconnected(f"The server sent bad data: {printable(str(error))}.")
+        self.end(ending)
+        return ending
+
     def _hang_up(self, reason: str) -> None:
         link, self._link = self._link, None
         if link is not None:
@@ -178,10 +197,12 @@ class Guest:
     # ---- From the server ----
 
     def _take(self, message: messages.Message) -> None:
+        self.quota.check_time()
+        self.quota.unpacked = 0
         if isinstance(message, messages.Frame) and self.map is not None:
             for told in self.map._apply_frame(message.tick, message.operations):
                 if isinstance(told, Event):
-                    self._queue(told)
+                    self.events.add(told, self.quota.unpacked)
                 else:
                     self._read_note(told)
         elif isinstance(message, messages.Ground):
@@ -190,7 +211,8 @@ class Guest:
                     surveyor.read(message.operations)
         elif isinstance(message, messages.Prepare) and self.catalog is not None:
             plan = operations.unpack_plan(message.plan, self._home(self.catalog))
-            self.surveyor = Surveyor(self.catalog, message.map, plan, message.visit)
+            self.surveyor = Surveyor(self.catalog, message.map, plan, message.visit, self.quota)
+            self._weigh_maps()
             self.loading = replace(
                 message, map=printable(message.map), copy=printable(message.copy)
             )
@@ -204,18 +226,28 @@ class Guest:
                 self._tell(news.TravelProgress(message.fraction, printable(message.step)))
         elif isinstance(message, messages.Cancel):
             self.loading = self.surveyor = None
+            self._weigh_maps()
             self._tell(news.TravelFailed(printable(message.reason)))
         elif isinstance(message, messages.EnterMap) and self.catalog and self.loading:
             place = self.loading.map, self.loading.copy or None
             self.map = Mirror(
-                self.catalog, place, message.visit, message.tick, self._map_holding, self.surveyor
+                self.catalog,
+                place,
+                message.visit,
+                message.tick,
+                self._map_holding,
+                self.surveyor,
+                self.quota,
+                self._blame,
             )
             self.map._replica.set_controls(self._inputs_for(self.catalog))
             self.gauge.forget_updates()
             self._cadence = Cadence()
             self.grace = message.grace if 0 <= message.grace < 1e9 else 0.0
             self._controller, self.loading, self.surveyor = message.controller, None, None
+            self._weigh_maps()
         elif isinstance(message, messages.Declarations) and self.map is None:
+            self.quota.check(len(message.json) * _SWELLING_OF_DECLARATIONS)
             if self.catalog is not None and self._hello.digest:
                 self._differences = description.differences(message.json, self.catalog.description)
             elif self.catalog is None or self.catalog.description != message.json:
@@ -249,7 +281,7 @@ class Guest:
         if note in (Note.PLAYER_EVENT, Note.MAP_EVENT):
             about = self.player.state if note is Note.PLAYER_EVENT else map.state
             if (event := notes.unpack_event(reader, about)) is not None:
-                self._queue(event)
+                self.events.add(event, self.quota.unpacked)
         elif note is Note.PLAY_BEGUN:
             self.playing = True
             self._tell(news.PlayBegun())
@@ -267,6 +299,7 @@ class Guest:
         left, self._shown, self.playing = self._shown, map, False
         if left is not None:
             left._empty()
+        self._weigh_maps()
         self._tell(news.TravelArrived(map.name, map.copy))
         if self.reconnecting:
             self.reconnecting = False
@@ -283,7 +316,10 @@ class Guest:
 
     def _home(self, catalog: Catalog) -> Mirror:
         if self._backstage is None or self._backstage._catalog is not catalog:
-            self._backstage = Mirror(catalog, ("server", None), 0, 0, self._map_holding)
+            self._backstage = Mirror(
+                catalog, ("server", None), 0, 0, self._map_holding, None, self.quota, self._blame
+            )
+            self._weigh_maps()
         return self._backstage
 
     def _map_holding(self, id: int) -> Map | None:
@@ -292,10 +328,11 @@ class Guest:
     def _tell(self, event: Event) -> None:
         if self.catalog is not None:
             about = self.player.state if self.player else self._home(self.catalog)._handle(0)
-            self._queue(event._concerning(about))
+            self.events.add(event._concerning(about), 0)
 
-    def _queue(self, event: Event) -> None:
-        if len(self.events) == MOST_UNTAKEN_EVENTS and not self._warned_of_events:
-            self._warned_of_events = True
-            log.warning("The oldest events are being dropped. Call take_events() regularly.")
-        self.events.append(event)
+    def _weigh_maps(self) -> None:
+        """After any has come or gone. Raises Excess."""
+        maps = (self.map, self._shown, self._backstage)
+        surveyors = (self.surveyor, *(map._surveyor for map in maps if map))
+        self.events.burden(self.quota.hold({one for one in surveyors if one}))
+        self.quota.check()

@@ -8,6 +8,7 @@ from worldkeep.lifecycle.absences import Absences
 from worldkeep.lifecycle.admission import Admission
 from worldkeep.lifecycle.commands import run_calls
 from worldkeep.lifecycle.dismissals import Dismissals
+from worldkeep.lifecycle.doorman import Headcount
 from worldkeep.lifecycle.migrations import Migrations
 from worldkeep.lifecycle.presence import Presence
 from worldkeep.lifecycle.profile import Profile
@@ -57,6 +58,9 @@ class Lobby:
         self._awake: dict[Session, None] = {}
         self._reporting: list[Session] = []
         self._turnstile = Turnstile(realm)
+        # Counted apart, so that those of a full address can still reconnect.
+        self._knocking = Headcount(realm.limits.connections_per_address)
+        self._inside = Headcount(realm.limits.connections_per_address)
         # Those that owe us the rest of a message: the tick by which, and which message it is.
         self._deadlines: dict[int, tuple[int, int]] = {}
         self._last_key = 0
@@ -66,6 +70,12 @@ class Lobby:
         session = Session(self._last_key, link, self._wake, self._reporting)
         self._sessions[session.key] = session
         self._wake(session)
+        try:
+            self._knocking.require_room(session)
+        except Rejected as rejection:
+            session.lose(str(rejection).removesuffix("."), at_fault=False)
+        else:
+            self._knocking.add(session)
         return session
 
     @property
@@ -185,16 +195,19 @@ class Lobby:
         self._awake[session] = None
 
     def _admit(self, session: Session, hello: Hello) -> None:
+        self._knocking.discard(session)
         try:
             session.identity = self._admission.identify(hello, session.link, session.passkey)
             session.is_admin = self._admission.is_admin(hello)
             if hello.attempt and self._settle_redial(session, hello):
                 return
+            self._inside.require_room(session, self._admitted.get(hello.name))
             session.options = self._admission.ask_game(hello)
         except Rejected as rejection:
             session.refuse(str(rejection))
             return
         except StoreAway:
+            self._knocking.add(session)
             self._keep_waiting(session)
             return
         except SaveError as error:
@@ -204,6 +217,7 @@ class Lobby:
             self._send_away(earlier, _ELSEWHERE)
             self._finish(earlier)
         session.name = hello.name
+        self._inside.add(session)
         self._admitted[hello.name] = session
         self._begin_fetching(session)
 
@@ -232,6 +246,8 @@ class Lobby:
             for key in (session.key, earlier.key):
                 self._deadlines.pop(key, None)
             self._absences.hand_over(earlier, session)
+            self._inside.discard(earlier)
+            self._inside.add(session)
             self._admitted[hello.name] = session
         else:
             earlier.lose("its client has dialled again", at_fault=False)
@@ -271,6 +287,8 @@ class Lobby:
 
     def _watch_stream(self, session: Session) -> None:
         key = session.key
+        if self._realm.age - session.talking_since >= self._realm.game.tick_rate:
+            session.small_talk, session.talking_since = 0, self._realm.age
         if session.hello and not session.is_mid_message:
             self._deadlines.pop(key, None)
         elif key not in self._deadlines or self._deadlines[key][1] != session.messages_read:
@@ -291,6 +309,8 @@ class Lobby:
             self._presence.leave(session, player, self._migrations.place_for(player))
         self._travels.abandon(session)
         self._absences.forget(session)
+        self._knocking.discard(session)
+        self._inside.discard(session)
         self._presence.returning.pop(session.key, None)
         del self._sessions[session.key]
         self._admitted.pop(session.name, None)

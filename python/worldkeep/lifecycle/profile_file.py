@@ -5,23 +5,21 @@ import os
 from pathlib import Path
 from typing import Any
 
-from worldkeep.limits import LARGEST_HELLO
-
-_LARGEST_FILE = 16 * LARGEST_HELLO  # indentation and UTF-16 take room that the wire does not
+from worldkeep.limits import LARGEST_PROFILE_FILE
 
 
 def read(path: Path) -> Any:
     """None if there is no such file yet. Any other trouble raises: it is not a new player."""
     try:
         with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
+            data = file.read(LARGEST_PROFILE_FILE + 1)
     except FileNotFoundError:
         if path.parent.is_dir():
             return None
         raise ValueError(f"The folder of the profile {str(path)!r} does not exist.") from None
     try:
-        if len(data) > _LARGEST_FILE:
-            raise ValueError(f"it is too large, at over {_LARGEST_FILE:,} bytes")
+        if len(data) > LARGEST_PROFILE_FILE:
+            raise ValueError(f"it is too large, at over {LARGEST_PROFILE_FILE:,} bytes")
         profile = json.loads(data, object_pairs_hook=_without_repeats)  # it detects the encoding
         if not isinstance(profile, dict):
             raise ValueError("it is not a JSON object")

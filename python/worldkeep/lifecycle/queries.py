@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from worldkeep._core import BadData
 from worldkeep.errors import Disconnected, Rejected
-from worldkeep.limits import MOST_WAITING_QUERIES
+from worldkeep.limits import LARGEST_ANSWER, MOST_WAITING_QUERIES
 from worldkeep.net.link import Link
 from worldkeep.net.messages import Query
 from worldkeep.net.text import printable
@@ -43,6 +43,8 @@ class Queries:
         if answer.number not in self.awaited:  # as in a recording of somebody who asked
             return
         task, convert = self.awaited[answer.number]
+        if len(answer.json) > LARGEST_ANSWER:
+            raise BadData(f"an answer is over the limit of {LARGEST_ANSWER:,} bytes")
         try:
             told = json.loads(answer.json)
             if "refused" in told:

@@ -28,6 +28,7 @@ class Redialler:
 
     def update(self, seconds: float) -> None:
         guest = self._guest
+        guest.quota.begin()
         guest.gauge.advance(seconds)
         if self._is_open:
             self._connector.receive()

@@ -18,7 +18,11 @@ _NOTE = Fields(
     "server.state",
     [
         Field("id", "id", scalars.U64),
-        Field("parts", "parts", compounds.Table(scalars.U16, compounds.Maybe(compounds.Binary()))),
+        Field(
+            "parts",
+            "parts",
+            compounds.Table(scalars.U16, compounds.Maybe(compounds.Binary()), most=1 << 16),
+        ),
     ],
 )
 
@@ -84,6 +88,7 @@ def apply_note(reader: Reader, home: Mirror) -> Entity:
                 world.remove(id, cls)
         for key, packed in parts.items():
             if packed is not None:
-                values: Any = classes[key]._fields.unpack(Reader(packed, reader.map))
+                values: Any = home._quota.unpack(classes[key]._fields, Reader(packed, reader.map))
                 world.add(id, classes[key]._of(values))
+    home._quota.check()
     return home._handle(id)

@@ -211,7 +211,9 @@ class Travels:
         elif session.outage is None and not (  # one who is offline goes without their client
             session.is_ready and all(ground.has_confirmed(one) for one in under)
         ):
-            if self._realm.uptime >= journey.deadline:
+            if ground.is_held_back:
+                journey.deadline = self._realm.uptime + game.load_timeout
+            elif self._realm.uptime >= journey.deadline:
                 session.drop(f"it did not load {map._label} within {game.load_timeout:g} seconds")
         elif player is None:
             # Many can become ready together, as when their map has loaded.

@@ -2,7 +2,6 @@
 
 import math
 
-from worldkeep.limits import MOST_JOINS_PER_SECOND
 from worldkeep.world.realm import Realm
 
 
@@ -18,4 +17,5 @@ class Turnstile:
         if self._age != self._realm.age:
             self._age, self._passed = self._realm.age, 0
         self._passed += 1
-        return self._passed <= math.ceil(MOST_JOINS_PER_SECOND / self._realm.game.tick_rate)
+        rate = self._realm.limits.joins_per_second
+        return self._passed <= math.ceil(rate / self._realm.game.tick_rate)

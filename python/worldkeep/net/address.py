@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 DEFAULT_PORT = 7777
+_THIS_MACHINE = "loopback"
 
 _BRACKETED = re.compile(r"\[([^\]]*:[^\]]*)\](?::(.*))?")
 _HOST_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?")
@@ -94,3 +95,20 @@ def _check_host(host: str) -> None:
         raise ValueError(
             f"{host!r} is not a host name. Use letters, digits and hyphens, with dots between."
         )
+
+
+def network_of(place: str) -> str:
+    """Whom a `host:port` is counted against: its IPv4 address, or its IPv6 /64."""
+    try:
+        host = ipaddress.ip_address(place.rpartition(":")[0].strip("[]"))
+    except ValueError:
+        return place  # a simulated link
+    if isinstance(host, ipaddress.IPv6Address):
+        host = host.ipv4_mapped or host
+    if host.is_loopback:
+        return _THIS_MACHINE
+    return str(host if host.version == 4 else ipaddress.IPv6Address(int(host) >> 64 << 64))
+
+
+def is_local(network: str) -> bool:
+    return network == _THIS_MACHINE

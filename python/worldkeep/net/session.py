@@ -9,7 +9,8 @@ from worldkeep.limits import (
     LARGEST_CLIENT_MESSAGE,
     LARGEST_HELLO,
     MOST_REPORTS_PER_TICK,
-    MOST_WAITING_ANSWERS,
+    MOST_SMALL_TALK,
+    MOST_WAITING_CALL_BYTES,
     MOST_WAITING_CALLS,
     MOST_WAITING_QUERIES,
 )
@@ -42,7 +43,9 @@ class Session:
         "announced_visit",
         "answers",
         "at_fault",
+        "call_bytes",
         "calls",
+        "calls_due",
         "ending",
         "ground",
         "held_calls",
@@ -63,6 +66,8 @@ class Session:
         "ping",
         "queries",
         "reports",
+        "small_talk",
+        "talking_since",
         "unanswered",
         "visit",
         "was_refused",
@@ -78,6 +83,8 @@ class Session:
         self.hello: Hello | None = None
         self.calls: deque[Call] = deque()
         self.held_calls: list[Call] = []  # until the match starts
+        self.call_bytes = 0  # of the arguments of both
+        self.calls_due = 0.0  # the tick until which the bytes of those that ran take up its share
         self.held_since: object = None  # they are looked at again when this changes
         self.name = self.identity = ""  # set on admission
         self.is_admin = False  # set on admission too
@@ -100,6 +107,7 @@ class Session:
         self.is_seated = False  # whether the client is being sent the player's map
         self.at_fault = self.was_refused = False
         self.messages_read = 0
+        self.small_talk = self.talking_since = 0  # messages that no queue bounds, and since when
         self._wake = wake
         self._reporting = reporting
         self._reader = MessageReader(LARGEST_HELLO)
@@ -197,6 +205,7 @@ class Session:
     def forget_calls(self) -> None:
         self.calls.clear()
         self.held_calls.clear()
+        self.call_bytes = 0
         self.queries.clear()
 
     def refuse(self, reason: str) -> None:
@@ -205,14 +214,16 @@ class Session:
 
     def _take(self, message: Message) -> None:
         self.messages_read += 1
+        if isinstance(message, Ready | Ground | Ping):
+            self.small_talk += 1
+            if self.small_talk > MOST_SMALL_TALK:
+                raise BadData(f"more than {MOST_SMALL_TALK} small messages came in a second")
         if isinstance(message, Hello) and self.hello is None:
             self.hello = message
             self._reader.largest = LARGEST_CLIENT_MESSAGE
         elif isinstance(message, Ready) and self.hello is not None:
             self._ready_visit = message.visit
         elif isinstance(message, Ground) and self.hello is not None:
-            if len(self.answers) >= MOST_WAITING_ANSWERS:
-                raise BadData("it floods the server with messages about the ground")
             self.answers.append(message)
         elif isinstance(message, Ping) and self.hello is not None:
             self.ping = message
@@ -225,7 +236,10 @@ class Session:
             raise BadData(f"a {type(message).__name__} message has no place here")
         elif len(self.calls) + len(self.held_calls) >= MOST_WAITING_CALLS:
             raise BadData(f"more than {MOST_WAITING_CALLS} commands are waiting")
+        elif self.call_bytes + len(message.arguments) > MOST_WAITING_CALL_BYTES:
+            raise BadData(f"more than {MOST_WAITING_CALL_BYTES:,} bytes of commands are waiting")
         else:
+            self.call_bytes += len(message.arguments)
             self.calls.append(message)
 
     def _hang_up(self, goodbye: Goodbye) -> None:

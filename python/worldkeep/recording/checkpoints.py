@@ -9,6 +9,7 @@ from worldkeep.game import compounds, scalars
 from worldkeep.game.ground import LayerState
 from worldkeep.lifecycle import server_state
 from worldkeep.lifecycle.guest import Guest
+from worldkeep.limits import MOST_LISTED
 from worldkeep.net import messages
 from worldkeep.recording.steps import DATA, LAYERS, NUMBER, TEXT, reader_of
 from worldkeep.world.catalog import Catalog
@@ -19,13 +20,15 @@ from worldkeep.world.streaming.operations import Op
 from worldkeep.world.streaming.surveyor import Surveyor
 
 _Row = compounds.Row
-_DESIGN = _Row(DATA, compounds.Table(TEXT, DATA))  # as on the wire; batches by client-only layer
+# As on the wire, and batches by client-only layer.
+_DESIGN = _Row(DATA, compounds.Table(TEXT, DATA, most=MOST_LISTED))
 # Its ticket, its offer, the offset of its design or 0, its differences, and whether it is shown.
 _PATCH = _Row(scalars.U32, DATA, NUMBER, DATA, scalars.BOOL)
+_PATCHES = compounds.Series(_PATCH, most=MOST_LISTED)
 _CHECKPOINT = _Row(
     _Row(TEXT, NUMBER),  # the player's name, and the offset of the declarations
     _Row(scalars.U16, TEXT, TEXT, DATA),  # as in Prepare
-    _Row(scalars.U32, compounds.Series(_PATCH), LAYERS),  # the next ticket, and the ground
+    _Row(scalars.U32, _PATCHES, LAYERS),  # the next ticket, and the ground
     _Row(NUMBER, NUMBER, DATA),  # the last frame's tick, the controller, and the replica
     _Row(DATA, scalars.BOOL),  # the server's state as a note, and whether play has begun
 )
@@ -45,15 +48,15 @@ def supply_design(catalog: Catalog, surveyor: Surveyor, ticket: int, packed: byt
     design, local = _DESIGN.unpack(reader_of(packed))
     if not local.keys() <= catalog.game._layers.keys():
         raise BadData("a design names an unknown layer")
-    patch.blueprint = operations.unpack_design(catalog, design)
-    patch.blueprint.local = local
-    if surveyor._mirror is not None:
-        surveyor._mirror._replica.offer(ticket, patch.blueprint.seen)
+    blueprint = operations.unpack_design(catalog, design)
+    blueprint.local = local
+    surveyor.adopt(ticket, blueprint)
 
 
 def set_layers(catalog: Catalog, surveyor: Surveyor, states: Mapping[str, int]) -> None:
     for name, state in states.items():
         surveyor.set_layer(catalog.game._layers[name], LayerState(state))
+        surveyor.quota.check()
 
 
 def is_possible(guest: Guest) -> bool:

@@ -5,13 +5,15 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from worldkeep._core import BadData
+from worldkeep._core import BadData, Excess
 from worldkeep.errors import ReplayError
+from worldkeep.limits import Limits
 from worldkeep.net.text import printable
 from worldkeep.recording import checkpoints, steps
 from worldkeep.recording.blocks import HEADER, BlockFile, CutOff, Kind
 from worldkeep.recording.spectator import Spectator
 from worldkeep.recording.steps import MICROSECONDS, Act, Place, Step
+from worldkeep.world.quota import Quota
 
 log = logging.getLogger("worldkeep.client")
 
@@ -22,8 +24,11 @@ _MALFORMED = (BadData, ValueError, TypeError, LookupError, OverflowError, Recurs
 
 
 class Projector:
-    def __init__(self, path: Path) -> None:
-        self.spectator = Spectator("", None)
+    def __init__(self, path: Path, limits: Limits) -> None:
+        self._quota = Quota(limits)
+        self._renewal = 0  # the time in the recording from which it may take as long again
+        self._refusal: ReplayError | None = None
+        self.spectator = Spectator("", None, self._quota)
         self.time = 0  # microseconds, like the duration
         self.warning: str | None = None
         self._path = path
@@ -47,18 +52,26 @@ class Projector:
         """The events on the way are dropped."""
         checkpoint = self._file.checkpoint_before(min(time, self.duration) - _RUN_UP)
         self._go(time, afresh=time < self.time or bool(checkpoint and checkpoint[0] > self.time))
-        self.spectator.events.clear()
+        self.spectator.events.take()
 
     def close(self) -> None:
         self._file.close()
 
     def _go(self, time: int, afresh: bool) -> None:
+        if self._refusal is not None:
+            raise self._refusal
+        self._quota.begin()
+        self._renewal = 0
         while True:
             time = min(time, self.duration)
             try:
+                self._quota.check_time()
                 if afresh:
                     self._start_before(time)
                 self._play_to(time)
+            except Excess as excess:
+                self._refusal = ReplayError(f"{self._path} {self._quota.explain(excess)}")
+                raise self._refusal from excess
             except _MALFORMED as fault:
                 self._end_before_the_next_step(fault)
                 afresh = True  # the world may hold half of that step
@@ -80,10 +93,13 @@ class Projector:
     def _start_before(self, time: int) -> None:
         self._last = self._next = None
         while checkpoint := self._file.checkpoint_before(time - _RUN_UP):
+            self._quota.check_time()
             try:
                 contents = self._file.read(checkpoint[1], Kind.CHECKPOINT)
                 checkpoints.restore(contents, self._connect, self._shared)
                 break
+            except Excess:
+                raise
             except _MALFORMED as fault:
                 log.warning("Skipped a checkpoint of %s: %s.", self._path, printable(str(fault)))
                 self._file.drop_checkpoint(checkpoint)
@@ -95,6 +111,7 @@ class Projector:
 
     def _steps_from(self, offset: int, start: int) -> Iterator[Step]:
         for block in self._file.blocks_from(offset):
+            self._quota.check_time()
             if block.kind is Kind.STEPS:
                 yield from steps.read_steps(block.contents(), start, block.time)
                 start = block.time
@@ -103,6 +120,8 @@ class Projector:
         """A step is read before its time, so one that is unreadable ends the recording here."""
         try:
             return next(self._steps, None)
+        except Excess:
+            raise
         except BadData as fault:
             if self.spectator.player is None:
                 raise self._nothing_to_play(fault) from fault
@@ -113,6 +132,10 @@ class Projector:
 
     def _play_to(self, time: int) -> None:
         while (step := self._next) is not None and step.time <= time:
+            self._quota.check_time()
+            if step.time >= self._renewal:
+                self._renewal = step.time + MICROSECONDS
+                self._quota.begin()
             for act, values in steps.read_acts(step.acts):
                 if act is Act.CONNECTED:
                     self._connect(values[0])
@@ -143,7 +166,8 @@ class Projector:
         return x + (to_x - x) * part, y + (to_y - y) * part
 
     def _connect(self, name: str) -> Spectator:
-        self.spectator = Spectator(printable(name), self.spectator.catalog)
+        self._quota.check_time()
+        self.spectator = Spectator(printable(name), self.spectator.catalog, self._quota)
         return self.spectator
 
     def _shared(self, offset: int) -> bytes:

@@ -17,6 +17,7 @@ from worldkeep.recording.recorder import RECORDED
 from worldkeep.recording.steps import Act, Place
 from worldkeep.world.catalog import Catalog
 from worldkeep.world.notes import Note
+from worldkeep.world.quota import Quota
 from worldkeep.world.task import Task
 
 T = TypeVar("T")
@@ -35,16 +36,17 @@ class _NoQueries(Queries):
 
 
 class Spectator(Guest):
-    def __init__(self, name: str, catalog: Catalog | None) -> None:
+    def __init__(self, name: str, catalog: Catalog | None, quota: Quota) -> None:
         """The catalog is kept if the declarations are the same, and with it the game's classes."""
         hello = messages.Hello(messages.PROTOCOL, "", "", name, bytes(32), "", "")
-        super().__init__(catalog, hello, timeout=0.0, manual_loading=False)
+        super().__init__(catalog, hello, timeout=0.0, manual_loading=False, quota=quota)
         self.name = name
         self.calls = _NoCalls()
         self.queries = _NoQueries()
 
     def perform(self, act: Act, values: tuple[Any, ...], shared: Callable[[int], bytes]) -> None:
         """Raises BadData."""
+        self.quota.check_time()
         match act, values:
             case Act.DATAGRAM, (bytes(data),) if self.map is not None:
                 self.map._replica.apply_datagram(data)

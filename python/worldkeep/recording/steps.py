@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from worldkeep._core import BadData
 from worldkeep.game import compounds, scalars
 from worldkeep.game.packing import Reader
+from worldkeep.limits import MOST_LISTED
 
 MICROSECONDS = 1_000_000
 _NO_MAP: Any = None
@@ -28,7 +29,7 @@ class Act(enum.IntEnum):
 
 
 TEXT, DATA, NUMBER = compounds.Text(), compounds.Binary(), scalars.U64
-LAYERS = compounds.Table(TEXT, scalars.U8)
+LAYERS = compounds.Table(TEXT, scalars.U8, most=MOST_LISTED)
 _SHAPES = {
     Act.CONNECTED: compounds.Row(TEXT),  # the player's name
     Act.DECLARED: compounds.Row(NUMBER),  # the offset of a shared block

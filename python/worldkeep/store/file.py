@@ -84,6 +84,7 @@ def create(path: Path) -> None:
     image[_HEADER_JOURNAL_MODE] = _WAL
     draft = beside(path, "unfinished")
     try:
+        _begin_draft(draft)
         draft.write_bytes(image)
         _publish(draft, path)
     finally:
@@ -101,7 +102,7 @@ def copy(db: sqlite3.Connection, path: Path) -> None:
             raise Refusal(f"{path} already exists. Choose another name, or move it.") from None
         on_failure.callback(path.unlink)
         on_failure.callback(draft.unlink, missing_ok=True)
-        draft.unlink(missing_ok=True)
+        _begin_draft(draft)
         with closing(connect(draft, "mode=rwc")) as target:
             target.execute("PRAGMA journal_mode = OFF")
             db.backup(target)
@@ -167,6 +168,12 @@ def _refuse_stray_log(path: Path) -> None:
             f"{beside(path, 'wal')} holds the last commits of a save that is no longer beside it. "
             "Put that save back, or delete the -wal file too."
         )
+
+
+def _begin_draft(draft: Path) -> None:
+    """A save holds secret seeds. SQLite gives its log the same permissions."""
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600, exist_ok=False)
 
 
 def _publish(draft: Path, path: Path) -> None:

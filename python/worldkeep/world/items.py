@@ -65,6 +65,7 @@ def create(holder: "Entity", kind: ItemKind, parts: Sequence[Component], count: 
     for cls in traits:
         _ = cls in holder  # refuses an undeclared class before any stack grows
     top_ups, rest = _plan(holder, kind, traits, count)
+    map._require_room(-(-rest // kind.stack))
     stacks = [_grow(stack, more) for stack, more in top_ups]
     for start in range(0, rest, kind.stack):
         stacks.append(_spawn(map, kind, min(kind.stack, rest - start), traits, holder.id))

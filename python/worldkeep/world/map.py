@@ -114,6 +114,7 @@ class Map(MapControls, MapGround, MapSpace):
         With a kind of item first, it makes a stack of `count` on the ground.
         """
         self._require(Phase.ENTITIES, "Spawning")
+        self._require_room(1)
         if layer is None:
             return self._spawn(parts, count)
         entity = self._spawn((*parts, self._streamer.layers.tag(layer)), count)
@@ -145,6 +146,7 @@ class Map(MapControls, MapGround, MapSpace):
         count = lengths.pop()
         if count == 0:
             return np.empty(0, np.uint64)
+        self._require_room(count)
         columns = []
         for cls, arrays in given:
             if cls not in shared:
@@ -164,6 +166,13 @@ class Map(MapControls, MapGround, MapSpace):
     def emit(self, event: Event) -> None:
         """Send an event to everybody on this map."""
         self._tell_all(notes.Note.MAP_EVENT.pack(notes.pack_event(self._catalog, event)))
+
+    def _require_room(self, count: int) -> None:
+        if count and self._world.count() + count > (most := self._realm.limits.entities):
+            raise ValueError(
+                f"The map {self._label} would hold more than {most:,} entities. Destroy some, or "
+                "raise wk.Limits(entities=...)."
+            )
 
     def _tell_all(self, note: bytes) -> None:
         self._replicator.tell_note([player._key_on(self) for player in self.players], note, False)

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from worldkeep._core import Instance, Replica, World
-from worldkeep.errors import EntityGone
+from worldkeep._core import BadData, Instance, Replica, World
+from worldkeep.errors import Disconnected, EntityGone
 from worldkeep.game.builtins import Item, MapInfo, Owner, PlayerInfo, Position
+from worldkeep.game.codec import Codec
 from worldkeep.game.ground import Layer, LayerState
 from worldkeep.game.items import ItemKind, Slot
-from worldkeep.game.packing import Reader
+from worldkeep.game.packing import Reader, Undeclared
 from worldkeep.game.structures import Component, Event
+from worldkeep.limits import LARGEST_VALUE, Limits
 from worldkeep.world import notes
 from worldkeep.world.catalog import Catalog
 from worldkeep.world.entity import Entity
@@ -19,6 +21,7 @@ from worldkeep.world.generation.blueprint import Coordinates, Plan
 from worldkeep.world.map import Map
 from worldkeep.world.phases import Phase, Unavailable
 from worldkeep.world.player import Player
+from worldkeep.world.quota import Quota
 from worldkeep.world.streaming.surveyor import Surveyor
 
 log = logging.getLogger("worldkeep.client")
@@ -57,14 +60,21 @@ class Mirror(Map):
         tick: int,
         elsewhere: Callable[[int], Map | None] = lambda id: None,
         surveyor: Surveyor | None = None,
+        quota: Quota | None = None,
+        blame: Callable[[BadData], Exception] = lambda error: Disconnected(str(error)),
     ) -> None:
-        """`elsewhere` finds an entity that the client holds outside this map."""
+        """`elsewhere` finds an entity that the client holds outside this map. `blame` ends the
+        connection, and returns what to raise."""
+        self._quota = quota or Quota(Limits())
+        self._blame = blame
         self.name, self.copy = place
         self._visit = visit
         self._catalog = catalog
         self._world = catalog.new_world()
         self._world.refusal = _SERVER_ONLY
-        self._surveyor = surveyor or Surveyor(catalog, self.name, Plan(0, 0, 32, False), visit)
+        self._surveyor = surveyor or Surveyor(
+            catalog, self.name, Plan(0, 0, 32, False), visit, self._quota
+        )
         self._land = self._surveyor.land
         self._replica = Replica(
             self._world,
@@ -113,6 +123,16 @@ class Mirror(Map):
         entity[Position]  # raises if it has none
         return Position._of([*self._replica.place_shown(entity.id)])
 
+    def _unpack_sent(self, codec: Codec, raw: bytes) -> Any:
+        try:
+            if len(raw) > LARGEST_VALUE:
+                raise BadData(f"a value is over the limit of {LARGEST_VALUE:,} bytes")
+            return codec.unpack(Reader(raw, self))
+        except Undeclared:
+            raise
+        except BadData as error:
+            raise self._blame(error) from error
+
     def _need_cell(self, cell: Coordinates) -> None:
         """The server decides which cells a client has."""
 
@@ -144,6 +164,8 @@ class Mirror(Map):
     def _apply_frame(self, tick: int, operations: bytes) -> Iterator[Event | Reader]:
         """Yields what the frame tells, in order: events, and notes to read."""
         for what, id, payload, slot, kind, item in self._replica.apply_frame(tick, operations):
+            self._quota.check_time()
+            self._quota.unpacked = 0
             if what == _SHOWN:
                 self._surveyor.show(id)
             elif what == _NOTE:

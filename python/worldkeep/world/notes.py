@@ -3,7 +3,7 @@
 import enum
 import logging
 import struct
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from worldkeep._core import BadData
 from worldkeep.game.packing import Reader, Undeclared
@@ -12,6 +12,7 @@ from worldkeep.game.structures import Event
 if TYPE_CHECKING:
     from worldkeep.world.catalog import Catalog
     from worldkeep.world.entity import Entity
+    from worldkeep.world.mirror import Mirror
 
 log = logging.getLogger("worldkeep.client")
 NUMBER = struct.Struct("<I")
@@ -56,7 +57,8 @@ def unpack_event(reader: Reader, about: "Entity") -> Event | None:
         raise BadData("an event is of an unknown kind")
     cls: type[Event] = events[number]
     try:
-        return cls._of(cls._fields.unpack(reader))._concerning(about)
+        values = cast("Mirror", reader.map)._quota.unpack(cls._fields, reader)
+        return cls._of(values)._concerning(about)
     except Undeclared as error:
         log.warning("Skipped a %s event: %s.", cls.__name__, error)
         return None

@@ -12,6 +12,7 @@ from worldkeep.game.features import Feature
 from worldkeep.game.game import Game
 from worldkeep.game.rules import Hook, Rules, System
 from worldkeep.game.structures import Component
+from worldkeep.limits import Limits
 from worldkeep.store import Store
 from worldkeep.world.backstage import Backstage
 from worldkeep.world.catalog import Catalog
@@ -45,6 +46,7 @@ class Realm:
         timeout: float,
         store: Store | None,
         simulated: bool,
+        limits: Limits,
     ) -> None:
         self.server = server
         self.game = game
@@ -52,6 +54,7 @@ class Realm:
         self.seed = seed
         self.secret = seed if simulated else secrets.randbits(63)  # seeds what is never sent
         self.timeout = timeout
+        self.limits = limits
         self.tick = first_tick  # the last one that was sent; never rewinds
         self.age = 0  # ticks since the server started, the running one included
         self.clock = 0  # ticks that the world has been played; saved, so it can rewind

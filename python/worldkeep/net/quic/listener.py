@@ -6,12 +6,13 @@ import time
 from itertools import islice
 
 from worldkeep import limits
-from worldkeep.net.address import Address
+from worldkeep.net.address import Address, is_local, join_host_port, network_of
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Acceptor, Outage
 from worldkeep.net.quic.connection import Connection, server_configuration
 from worldkeep.net.quic.endpoint import Endpoint, Origin
 from worldkeep.net.quic.link import QuicLink, State
+from worldkeep.net.quic.retry import Retries
 from worldkeep.net.quic.udp import UdpSocket, resolve
 
 log = logging.getLogger("worldkeep.net")
@@ -23,11 +24,18 @@ class QuicListener(Endpoint):
     """Listens on `host` and `port`, and calls `accept` for each completed handshake.
 
     Port 0 picks a free port. `address` is what a client on this machine connects to. `rate` is how
-    often in a second `receive` will be called, each time for its share of the handshakes.
+    often in a second `receive` will be called, each time for its share of `starts_per_second`
+    handshakes. Each costs about half a millisecond.
     """
 
     def __init__(
-        self, accept: Acceptor, host: str, port: int, keyring: Keyring, rate: float = 30
+        self,
+        accept: Acceptor,
+        host: str,
+        port: int,
+        keyring: Keyring,
+        rate: float = 30,
+        starts_per_second: int = limits.Limits.joins_per_second,
     ) -> None:
         super().__init__()
         if not 0 <= port <= 65535:
@@ -35,9 +43,12 @@ class QuicListener(Endpoint):
         identity = keyring.server_identity()
         self._accept = accept
         self._configuration = server_configuration(identity)
-        self._starts_per_receive = math.ceil(limits.HANDSHAKE_STARTS_PER_SECOND / rate)
+        self._starts_per_receive = math.ceil(starts_per_second / rate)
         self._waiting: dict[Origin, list[bytes]] = {}
         self._handshake_deadlines: dict[QuicLink, float] = {}
+        self._retries = Retries()
+        # The networks of those that were screened, while they wait and then while they shake hands.
+        self._proven: dict[Origin | QuicLink, str] = {}
         wanted = resolve(host or "0.0.0.0", port)[0]
         self._socket = UdpSocket(wanted)
         bound = self._socket.bind(wanted)
@@ -70,30 +81,56 @@ class QuicListener(Endpoint):
         }
 
     def _read(self) -> None:
-        for origin, packets in self._route_packets().items():
-            self._queue_handshake(origin, packets)
-        now = time.monotonic()
+        strays, now = self._route_packets(), time.monotonic()
+        for origin, packets in strays.items():
+            self._queue_handshake(origin, packets, now)
         self._expire_handshakes(now)
         for origin in list(islice(self._waiting, self._starts_per_receive)):
             self._start_handshake(origin, self._waiting.pop(origin), now)
 
-    def _queue_handshake(self, origin: Origin, packets: list[bytes]) -> None:
+    def _queue_handshake(self, origin: Origin, packets: list[bytes], now: float) -> None:
         initials = [packet for packet in packets if _is_initial(packet)]
         count = len(self._waiting) + len(self._handshake_deadlines)
         if not initials:
             log.debug("Ignoring packets from %s that belong to no connection.", origin[1])
         elif origin not in self._waiting and count >= limits.MAX_HANDSHAKES:
             log.debug("Ignoring %s: %d handshakes are in progress.", origin[1], count)
-        else:
+        elif (
+            origin in self._waiting
+            or count < limits.HANDSHAKES_BEFORE_RETRY
+            or self._screen(origin, initials[0], now)
+        ):
             queued = self._waiting.setdefault(origin, [])
             queued += initials[: limits.MAX_PACKETS_PER_WAITING_HANDSHAKE - len(queued)]
 
+    def _screen(self, origin: Origin, initial: bytes, now: float) -> bool:
+        """Whether a busy server takes this handshake on. Forged senders never get that far."""
+        network = network_of(join_host_port(*origin[1][:2]))
+        if is_local(network):
+            return True
+        if self._retries.first_id(origin, initial, now) is None:
+            if challenge := self._retries.challenge(origin, initial, now):
+                self._socket.queue.append((challenge, origin[1]))
+            return False
+        if (
+            sum(one == network for one in self._proven.values())
+            >= limits.MAX_PROVEN_HANDSHAKES_PER_ADDRESS
+        ):
+            log.debug("Ignoring %s: its address has its share of the handshakes.", origin[1])
+            return False
+        self._proven[origin] = network
+        return True
+
     def _start_handshake(self, origin: Origin, packets: list[bytes], now: float) -> None:
         connection_id, sender = origin
+        network = self._proven.pop(origin, None)
         if connection_id in self._routes:  # The same client, queued under two addresses.
             return
+        first_id = self._retries.first_id(origin, packets[0], now)
         connection = Connection(
-            configuration=self._configuration, original_destination_connection_id=connection_id
+            configuration=self._configuration,
+            original_destination_connection_id=first_id or connection_id,
+            retry_source_connection_id=connection_id if first_id else None,
         )
         link = QuicLink(connection, self._socket, sender, self._routes)
         for packet in packets:
@@ -106,6 +143,8 @@ class QuicListener(Endpoint):
         link.add_route(connection.host_cid)
         self._links[link] = None
         self._handshake_deadlines[link] = now + limits.HANDSHAKE_TIMEOUT
+        if network is not None:
+            self._proven[link] = network
 
     def _expire_handshakes(self, now: float) -> None:
         for link, deadline in list(self._handshake_deadlines.items()):
@@ -116,6 +155,7 @@ class QuicListener(Endpoint):
 
     def _announce(self, link: QuicLink) -> None:
         self._handshake_deadlines.pop(link, None)
+        self._proven.pop(link, None)
         try:
             receiver = self._accept(link)
         except BaseException:
@@ -125,6 +165,7 @@ class QuicListener(Endpoint):
 
     def _forget(self, link: QuicLink) -> None:
         super()._forget(link)
+        self._proven.pop(link, None)
         self._handshake_deadlines.pop(link, None)
 
 

@@ -19,8 +19,9 @@ def export(
     """To a new file. Returns how many rows it has."""
     try:
         with ExitStack() as on_failure:
-            with path.open("x", encoding="utf-8", newline="\n") as out:
-                on_failure.callback(path.unlink)
+            path.touch(0o600, exist_ok=False)  # it holds secret seeds
+            on_failure.callback(path.unlink)
+            with path.open("w", encoding="utf-8", newline="\n") as out:
                 count = _write(store, out, progress)
             on_failure.pop_all()
     except FileExistsError:

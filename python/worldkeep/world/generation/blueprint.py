@@ -90,6 +90,13 @@ class Blueprint:
     scatter: Mapping[str, NDArray[np.float64]]
     instances: list[tuple[Site, Placing]] = field(default_factory=list)
     local: Mapping[str, bytes] = field(default_factory=dict)  # batches, by client-only layer
+    packed: bytes = b""  # as it is sent, once a client has wanted it
+
+    @property
+    def weight(self) -> int:
+        """About its bytes."""
+        arrays = self.sheet.tiles.nbytes + sum(one.nbytes + 256 for one in self.scatter.values())
+        return 4 * len(self.seen.batch()) + arrays + sum(map(len, self.local.values()))
 
     @cached_property
     def hashes(self) -> tuple[int, int]:

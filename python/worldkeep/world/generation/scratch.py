@@ -73,5 +73,8 @@ class Scratch(Map):
         self.keys[id] = f"{self.keys.get(container, '')}{ITEM_MARK}{kind.name}"
         return id, len(self.keys)
 
+    def _require_room(self, count: int) -> None:
+        """A design is the same on every side, so no side's setting may bound it."""
+
     def _map_holding(self, id: int) -> None:
         return None

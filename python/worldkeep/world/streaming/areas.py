@@ -13,6 +13,7 @@ from worldkeep.game.ground import Layer, LevelDesign
 from worldkeep.game.items import ItemKind
 from worldkeep.game.prefab import Prefab
 from worldkeep.game.structures import Component
+from worldkeep.limits import MOST_LISTED
 from worldkeep.world.entity import Entity
 from worldkeep.world.generation.blueprint import variables_id
 from worldkeep.world.streaming.area_notes import Holding
@@ -236,7 +237,9 @@ class Scatter:
         changed = [one for one in picked if patch.harvest_of(self.name)[one] != harvested]
         if changed:
             patch.harvest_of(self.name)[changed] = harvested
-            tell(cast(Holding, patch), Op.HARVEST if harvested else Op.REGROW, self.name, changed)
+        for start in range(0, len(changed), MOST_LISTED):
+            some = changed[start : start + MOST_LISTED]
+            tell(cast(Holding, patch), Op.HARVEST if harvested else Op.REGROW, self.name, some)
         return len(changed)
 
 

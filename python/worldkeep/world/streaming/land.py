@@ -66,13 +66,25 @@ class Patch:
 
 
 class Land:
-    def __init__(self, plan: Plan, on_tiles: Callable[[Coordinates, Tiles | None], None]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        on_tiles: Callable[[Coordinates, Tiles | None], None],
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check` is called before each cell is painted, and may raise to stop that."""
+        self._check = check
         self.plan = plan
         self.patches: dict[int, Patch] = {}  # by id
         self.tiles: dict[Coordinates, Tiles] = {}  # read-only, and replaced at each change
         self._covering: dict[Coordinates, list[Patch]] = {}
         self._vast: list[Patch] = []
         self._on_tiles = on_tiles
+
+    @property
+    def weight(self) -> int:
+        """About its bytes, without the patches."""
+        return len(self.tiles) * (3 * self.plan.cell_size**2 + 512) + 256 * len(self._covering)
 
     def cell(self, x: int, y: int) -> Patch | None:
         return self.patches.get(cell_id(self.plan.id, x, y))
@@ -132,6 +144,7 @@ class Land:
         height, width = sheet.tiles.shape
         far = (sheet.x + width - 1) // size, (sheet.y + height - 1) // size
         for cell in _cells_of((sheet.x // size, sheet.y // size, *far)):
+            self._check()
             self._compose(cell)
 
     def edit(self, patch: Patch, changes: dict[Coordinates, int | None]) -> None:

@@ -12,12 +12,12 @@ from worldkeep.game import compounds, scalars
 from worldkeep.game.codec import Codec
 from worldkeep.game.packing import Reader, pack_count
 from worldkeep.game.structures import Audience
-from worldkeep.limits import LARGEST_CELL, LARGEST_LEVEL, LARGEST_SERVER_MESSAGE
+from worldkeep.limits import LARGEST_CELL, LARGEST_LEVEL, LARGEST_SERVER_MESSAGE, MOST_LISTED
 from worldkeep.world.generation.blueprint import Blueprint, Plan, Sheet
 
 if TYPE_CHECKING:
     from worldkeep.world.catalog import Catalog
-    from worldkeep.world.map import Map
+    from worldkeep.world.mirror import Mirror
 
 _NO_MAP: Any = None
 
@@ -63,15 +63,16 @@ _SHAPES = {
     Op.LEVEL: _Row(_TEXT, _ID, _ID, _TEXT, _REAL, _REAL, _N, _ID, _N, _TEXT),
     Op.WITHDRAW: _Row(_N),
     Op.DESIGN: _Row(_N, _DATA),
-    Op.TILES: _Row(_N, _Series(_Row(_N, _N, _N))),  # x, y, and the tile or -1 for as designed
-    Op.HARVEST: _Row(_N, _TEXT, _Series(_N)),
-    Op.REGROW: _Row(_N, _TEXT, _Series(_N)),
+    # x, y, and the tile or -1 for as designed
+    Op.TILES: _Row(_N, _Series(_Row(_N, _N, _N), most=LARGEST_CELL**2)),
+    Op.HARVEST: _Row(_N, _TEXT, _Series(_N, most=MOST_LISTED)),
+    Op.REGROW: _Row(_N, _TEXT, _Series(_N, most=MOST_LISTED)),
     Op.HARVESTED: _Row(_N, _TEXT, _DATA),  # a bit for each
     Op.BUILT: _Row(_N, scalars.U32, _ID, _ID),  # the generator's version, and two hashes
     Op.WANT: _Row(_N),
 }
-_PLAN = _Row(_ID, _ID, _N, scalars.BOOL, compounds.Table(scalars.U16, _DATA))
-_DESIGN = _Row(_DATA, _N, _N, _N, _N, _DATA, compounds.Table(_TEXT, _DATA))
+_PLAN = _Row(_ID, _ID, _N, scalars.BOOL, compounds.Table(scalars.U16, _DATA, most=1 << 16))
+_DESIGN = _Row(_DATA, _N, _N, _N, _N, _DATA, compounds.Table(_TEXT, _DATA, most=1 << 16))
 
 
 def write(out: bytearray, op: Op, *values: Any) -> None:
@@ -99,13 +100,13 @@ def pack_plan(catalog: "Catalog", plan: Plan) -> bytes:
     return bytes(out)
 
 
-def unpack_plan(data: bytes, names: "Map") -> Plan:
+def unpack_plan(data: bytes, names: "Mirror") -> Plan:
     id, seed, cell_size, streams, packed = _PLAN.unpack(Reader(data, names))
     classes = names._catalog.components
     if not 4 <= cell_size <= LARGEST_CELL or any(number >= len(classes) for number in packed):
         raise BadData("a map has an impossible plan")
     context = [
-        classes[number]._of(classes[number]._fields.unpack(Reader(values, names)))
+        classes[number]._of(names._quota.unpack(classes[number]._fields, Reader(values, names)))
         for number, values in packed.items()
     ]
     return Plan(id, seed, cell_size, streams, tuple(context))

@@ -1,6 +1,7 @@
 """What one client has been offered of a map, and has confirmed."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ log = logging.getLogger("worldkeep.server")
 
 _NEAR = 3.0  # cells
 _BATCH = 32
+_ENVELOPE = 40  # bytes of a message around its operations
 
 
 @dataclass
@@ -50,12 +52,19 @@ class Subscription:
         self._offers: dict[int, _Offer] = {}  # by the patch's id
         self._unanswered: dict[int, _Offer] = {}  # by ticket
         self._fresh: dict[Patch, None] = {}  # to be offered
-        self._tickets = 0
+        self._tickets = self._answers = 0
+        self._wanting: dict[int, _Offer] = {}  # by ticket: their designs wait for the budget
         self._out = bytearray()
+        self._unpaid = 0.0  # bytes that were sent ahead of the budget
 
     @property
     def is_waiting(self) -> bool:
-        return self.is_heard and bool(self._unanswered or self._out)
+        return self.is_heard and bool(self._unanswered or self._wanting or self._out)
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether the client waits for us."""
+        return bool(self._wanting)
 
     def has_confirmed(self, patch: Patch) -> bool:
         return patch.site.id in self._offers and self._offers[patch.site.id].confirmed
@@ -100,6 +109,7 @@ class Subscription:
         if (offer := self._offers.pop(patch.site.id, None)) is None:
             return
         self._unanswered.pop(offer.ticket, None)
+        self._wanting.pop(offer.ticket, None)
         if self.seated:
             self._visitors.map._replicator.unsubscribe(self.key, patch.site.id)
         self._write(Op.WITHDRAW, offer.ticket)
@@ -114,14 +124,33 @@ class Subscription:
         for op, (ticket, *built) in operations.read(data):
             if op not in (Op.BUILT, Op.WANT) or not 0 <= ticket < self._tickets:
                 raise BadData("it answered for a cell that it was not offered")
+            self._answers += 1
+            if self._answers > self._tickets:
+                raise BadData("it answered for more cells than it was offered")
             if (offer := self._unanswered.pop(ticket, None)) is not None:
-                self._confirm(offer, built)
+                self._take_answer(offer, built)
 
     def flush(self) -> None:
+        """Once a tick. Designs wait for the budget; the rest always goes, and may overdraw it."""
+        map = self._visitors.map
+        share = (map._realm.game.bytes_per_second or math.inf) / map._realm.game.tick_rate
+        while self._wanting and self._unpaid + len(self._out) < share:
+            offer = self._wanting.pop(next(iter(self._wanting)))
+            blueprint = offer.patch.blueprint
+            assert blueprint is not None
+            blueprint.packed = blueprint.packed or operations.pack_design(blueprint)
+            self._write(Op.DESIGN, offer.ticket, blueprint.packed)
+            self._confirm(offer)
         if self._out:
             self.messages += 1
+            self._unpaid += len(self._out) + _ENVELOPE
             self._send(bytes(self._out))
             self._out.clear()
+        if self.seated:
+            share = map._replicator.set_aside(self.key, math.ceil(self._unpaid))
+        self._unpaid = max(0.0, self._unpaid - share)
+        if self._unpaid or self._wanting:
+            self._visitors.unflushed[self] = None
 
     def close(self) -> None:
         for patch in (*self._fresh, *(offer.patch for offer in self._offers.values())):
@@ -129,6 +158,7 @@ class Subscription:
         self._fresh.clear()
         self._offers.clear()
         self._unanswered.clear()
+        self._wanting.clear()
         self._out.clear()
         self._visitors.unsubscribe(self)
 
@@ -142,14 +172,18 @@ class Subscription:
             place = (site.x, site.y, site.turns, site.parent, site.depth)
             self._write(Op.LEVEL, site.kind, site.id, site.seed, site.key, *place, patch.level)
 
-    def _confirm(self, offer: _Offer, built: list[int]) -> None:
-        patch, blueprint = offer.patch, offer.patch.blueprint
-        assert blueprint is not None
-        offer.confirmed = True
-        if tuple(built[1:]) != blueprint.hashes:
-            if built:
-                self._report_mismatch(patch, *built)
-            self._write(Op.DESIGN, offer.ticket, operations.pack_design(blueprint))
+    def _take_answer(self, offer: _Offer, built: list[int]) -> None:
+        assert offer.patch.blueprint is not None
+        if tuple(built[1:]) == offer.patch.blueprint.hashes:
+            self._confirm(offer)
+            return
+        if built:
+            self._report_mismatch(offer.patch, *built)
+        self._wanting[offer.ticket] = offer
+        self._visitors.unflushed[self] = None
+
+    def _confirm(self, offer: _Offer) -> None:
+        patch, offer.confirmed = offer.patch, True
         if patch.edits:
             self.tell(patch, Op.TILES, [(x, y, tile) for (x, y), tile in patch.edits.items()])
         for name, harvested in patch.harvested.items():

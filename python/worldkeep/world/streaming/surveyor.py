@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections import deque
+from collections import Counter, OrderedDict
 from time import thread_time
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +11,9 @@ import numpy as np
 from worldkeep._core import WORLD_REACH, BadData
 from worldkeep.game.builtins import InLayer, LayerStates
 from worldkeep.game.ground import Layer, LayerState
-from worldkeep.world.generation.blueprint import Coordinates, Kind, Plan, Site
+from worldkeep.world.generation.blueprint import Blueprint, Coordinates, Kind, Plan, Site
 from worldkeep.world.generation.generator import Generator
+from worldkeep.world.quota import Quota
 from worldkeep.world.streaming import operations
 from worldkeep.world.streaming.land import CellState, Land, Patch, Tiles
 from worldkeep.world.streaming.operations import Op
@@ -24,14 +25,16 @@ if TYPE_CHECKING:
 log = logging.getLogger("worldkeep.client")
 _SECONDS_PER_UPDATE = 0.004
 _MOST_PER_UPDATE = 256  # keeps the answer within what a client may send
+_OFFER_WEIGHT, _EDIT_WEIGHT = 2048, 200  # bytes
 
 
 class Surveyor:
     """One for each visit to a map, from when the map is announced."""
 
-    def __init__(self, catalog: "Catalog", name: str, plan: Plan, visit: int) -> None:
+    def __init__(self, catalog: "Catalog", name: str, plan: Plan, visit: int, quota: Quota) -> None:
         self.visit = visit
-        self.land = Land(plan, self._set_ground)
+        self.quota = quota
+        self.land = Land(plan, self._set_ground, quota.check)
         self.messages = 0  # that it has read
         self._catalog = catalog
         self._name = name
@@ -41,9 +44,20 @@ class Surveyor:
         self._mirror: Mirror | None = None
         self._offers: dict[int, Patch] = {}  # by ticket
         self._tickets = 0
-        self._unbuilt: deque[int] = deque()
+        self._unbuilt: OrderedDict[int, None] = OrderedDict()
+        self._weights: Counter[int] = Counter()  # by ticket
+        self._weight = 0  # their sum
         self._own_layers: dict[str, LayerState] = {}
         self._local: dict[tuple[int, str], list[int]] = {}  # ids, by ticket and client-only layer
+
+    @property
+    def weight(self) -> int:
+        entities = 0 if self._mirror is None else self._mirror._replica.weight()
+        return self._weight + self.land.weight + entities
+
+    def allow(self, more: int, seconds: int) -> None:
+        if self._mirror is not None:
+            self._mirror._replica.allow(self._mirror._replica.weight() + more, seconds)
 
     def attach(self, mirror: "Mirror") -> None:
         self._mirror = mirror
@@ -57,6 +71,7 @@ class Surveyor:
         """Raises BadData."""
         self.messages += 1
         for op, values in operations.read(data):
+            self.quota.check_time()
             if op is Op.CELL:
                 self._add(Patch(self.land.plan.site(*_within_reach(*values))))
             elif op is Op.LEVEL:
@@ -67,13 +82,13 @@ class Surveyor:
                 raise BadData("the server names a cell that it has not offered")
 
     def work(self, simulated: bool) -> bytes:
-        """Build some of what was offered, and return the answers."""
+        """Build some of what was offered, and return the answers. Raises Excess."""
         out, start = bytearray(), thread_time() if self._unbuilt else 0.0
         for _ in range(_MOST_PER_UPDATE):
             if not self._unbuilt:
                 break
-            if (ticket := self._unbuilt.popleft()) in self._offers:
-                self._build(ticket, self._offers[ticket], out)
+            ticket, _ = self._unbuilt.popitem(last=False)
+            self._build(ticket, self._offers[ticket], out)
             if not simulated and thread_time() - start > _SECONDS_PER_UPDATE:
                 break
         return bytes(out)
@@ -83,8 +98,16 @@ class Surveyor:
         if patch.state is not CellState.ACTIVE:
             patch.state = CellState.ACTIVE
             self.land.lay(patch)
+            left, bottom, right, top = patch.extent
+            self._charge(ticket, 16 * min(4096, (right - left + 1) * (top - bottom + 1)))
             self.land.repaint(patch)
             self._tend_local(ticket, patch)
+
+    def adopt(self, ticket: int, blueprint: Blueprint) -> None:
+        self._charge(ticket, blueprint.weight)
+        self._offers[ticket].blueprint = blueprint
+        if self._mirror is not None:
+            self._mirror._replica.offer(ticket, blueprint.seen)
 
     def layer_state(self, layer: Layer) -> LayerState:
         if layer.client_only or self._mirror is None:
@@ -97,6 +120,11 @@ class Surveyor:
         for ticket, patch in self._offers.items():
             self._tend_local(ticket, patch)
 
+    def _charge(self, ticket: int, size: int) -> None:
+        self._weights[ticket] += size
+        self._weight += size
+        self.quota.check()
+
     def _set_ground(self, cell: Coordinates, tiles: Tiles | None) -> None:
         if self._mirror is not None:
             self._mirror._set_ground(cell, tiles)
@@ -104,23 +132,24 @@ class Surveyor:
     def _add(self, patch: Patch) -> None:
         if patch.site.id in self.land.patches:
             raise BadData("the server offers a cell twice")
+        self._charge(self._tickets, _OFFER_WEIGHT + 4 * (len(patch.level) + len(patch.site.key)))
         patch.state = CellState.LOADING
         self.land.patches[patch.site.id] = self._offers[self._tickets] = patch
-        self._unbuilt.append(self._tickets)
+        self._unbuilt[self._tickets] = None
         self._tickets += 1
 
     def _build(self, ticket: int, patch: Patch, out: bytearray) -> None:
         known = patch.is_cell or patch.level in self._catalog.game._levels
         if self._generator is not None and self._design is not None and known:
             try:
-                patch.blueprint = self._generator.build(patch.site, patch.level)
+                blueprint = self._generator.build(patch.site, patch.level)
             except Exception:
                 log.exception("Generating %r failed, so the server is asked for it.", self._name)
             else:
+                self.quota.begin()  # the game's own code is not the server's doing
                 version = self._design._version
-                operations.write(out, Op.BUILT, ticket, version, *patch.blueprint.hashes)
-                if self._mirror is not None:
-                    self._mirror._replica.offer(ticket, patch.blueprint.seen)
+                operations.write(out, Op.BUILT, ticket, version, *blueprint.hashes)
+                self.adopt(ticket, blueprint)
                 return
         operations.write(out, Op.WANT, ticket)
 
@@ -128,20 +157,22 @@ class Surveyor:
         if op is Op.WITHDRAW:
             was, patch.state = patch.state, CellState.UNLOADED
             del self._offers[ticket], self.land.patches[patch.site.id]
+            self._unbuilt.pop(ticket, None)
+            self._weight -= self._weights.pop(ticket, 0)
             if was is CellState.ACTIVE:
                 self.land.lift(patch)
             self._tend_local(ticket, patch)
             if self._mirror is not None:
                 self._mirror._replica.withdraw(ticket)
         elif op is Op.DESIGN and patch.state is CellState.LOADING:
-            local = patch.blueprint.local if patch.blueprint else {}
-            patch.blueprint = operations.unpack_design(self._catalog, values[0])
-            patch.blueprint.local = local
-            if self._mirror is not None:
-                self._mirror._replica.offer(ticket, patch.blueprint.seen)
+            blueprint = operations.unpack_design(self._catalog, values[0])
+            blueprint.local = patch.blueprint.local if patch.blueprint else {}
+            self.adopt(ticket, blueprint)
         elif op is Op.TILES and all(self._fits(patch, *change) for change in values[0]):
             changes = {(x, y): None if tile < 0 else tile for x, y, tile in values[0]}
+            before = len(patch.edits)
             self.land.edit(patch, changes)
+            self._charge(ticket, _EDIT_WEIGHT * (len(patch.edits) - before))
         elif op >= Op.HARVEST and patch.blueprint and values[0] in patch.blueprint.scatter:
             harvested = patch.harvest_of(values[0])
             if op is Op.HARVESTED:
