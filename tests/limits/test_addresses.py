@@ -37,6 +37,7 @@ def knock(sim, address, name, **options):
         ("[2001:db8::1]:1", "[2001:db8:0:1::1]:1", False),
         ("127.0.0.1:1", "127.0.0.1:1", False),
         ("[::1]:1", "[::1]:1", False),
+        ("in memory", "in memory", False),
     ],
 )
 def test_an_address_is_a_host_or_an_ipv6_network_and_loopback_is_free(first, second, is_one):

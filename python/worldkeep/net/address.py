@@ -102,7 +102,7 @@ def network_of(place: str) -> str:
     try:
         host = ipaddress.ip_address(place.rpartition(":")[0].strip("[]"))
     except ValueError:
-        return place  # a simulated link
+        return _THIS_MACHINE  # a link in memory
     if isinstance(host, ipaddress.IPv6Address):
         host = host.ipv4_mapped or host
     if host.is_loopback:
