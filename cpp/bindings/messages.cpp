@@ -65,6 +65,9 @@ py::tuple decode(const py::bytes& framed) {
   if (const auto* body = message.body_as_Ping()) return py::make_tuple("Ping", body->number());
   if (const auto* body = message.body_as_Query())
     return py::make_tuple("Query", body->number(), text(body->json()));
+  if (const auto* body = message.body_as_Redirect())
+    return py::make_tuple("Redirect", text(body->host()), body->port(), text(body->fingerprint()),
+                          data(body->ticket()));
   throw BadData("a message is of an unknown kind");
 }
 
@@ -124,6 +127,11 @@ void bind_messages(py::module_& module) {
   module.def("encode_query", [](uint32_t number, Text json) {
     Envelope out;
     return out.seal(wire::CreateQuery(out.builder, number, out.text(json)));
+  });
+  module.def("encode_redirect", [](Text host, uint16_t port, Text fingerprint, Text ticket) {
+    Envelope out;
+    return out.seal(wire::CreateRedirect(out.builder, out.text(host), port, out.text(fingerprint),
+                                         out.data(ticket)));
   });
   module.def("encode_goodbye", [](Text reason, bool refused) {
     Envelope out;

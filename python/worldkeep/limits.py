@@ -80,6 +80,7 @@ MOST_KEPT_LEVELS = 1024  # run-time ones, of one map
 MOST_KEPT_LAYERS = 1024  # of one map
 LONGEST_SLOT_NAME = 256  # characters
 LONGEST_WAIT_FOR_DATABASE = 30.0  # seconds, where a server cannot go on or close without it
+TICKET_LIFE = 30  # seconds, in which a client must reach the map that a cluster sends it to
 
 # ---- A level file, and all that it names ----
 

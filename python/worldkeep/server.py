@@ -19,6 +19,7 @@ from worldkeep.hosting.collector import sparing_old_objects
 from worldkeep.hosting.phases import run_phases
 from worldkeep.hosting.status import TickTimes
 from worldkeep.hosting.world import ServerWorld
+from worldkeep.lifecycle.admission import Admission
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.limits import Limits, checked_limits
 from worldkeep.net.address import DEFAULT_PORT
@@ -26,9 +27,11 @@ from worldkeep.net.keyring import Keyring
 from worldkeep.net.link import Restart, Transport
 from worldkeep.net.passwords import checked_admin_secret, checked_password
 from worldkeep.net.quic import QuicListener, wait_until
+from worldkeep.save import restorer
+from worldkeep.save.committer import Committer
 from worldkeep.save.saver import Saver, Schedule
-from worldkeep.save.writers import SimulatedWriter, ThreadWriter
-from worldkeep.store import Fenced, open_store
+from worldkeep.save.writers import SimulatedWriter, ThreadWriter, Writer
+from worldkeep.store import Fenced, Location, Store, open_store
 from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
@@ -47,6 +50,9 @@ class Server(ServerWorld):
     Every `autosave_every` seconds it also replaces the oldest of `autosaves` slots.
     """
 
+    _first_tick = 0
+    _is_simulated = False
+
     def __init__(
         self,
         game: Game,
@@ -61,8 +67,6 @@ class Server(ServerWorld):
         commit_every: float = 1.0,
         autosave_every: float | None = 300.0,
         autosaves: int = 3,
-        _first_tick: int = 0,
-        _simulated: bool = False,
     ) -> None:
         if not isinstance(game, Game):
             raise TypeError(f"A server runs a wk.Game, not {game!r:.80}.")
@@ -80,24 +84,24 @@ class Server(ServerWorld):
         limits = checked_limits(limits)
         schedule = Schedule(commit_every, autosave_every, autosaves)
         self.game = game
-        self._saver = None
+        self._saver, simulated = None, self._is_simulated
         with ExitStack() as undo:
-            store = None if save is None else undo.enter_context(closing(open_store(save)))
+            store = None if save is None else undo.enter_context(closing(self._open(save)))
             drawn = secrets.randbits(63) if seed is None else seed
             self._realm = realm = Realm(
-                self, game, drawn, _first_tick, timeout, store, _simulated, limits
+                self, game, drawn, self._first_tick, timeout, store, simulated, limits
             )
             realm.crew = Crew(threads)
-            self._conductor = Conductor(realm, password, admin_secret)
+            self._conductor = self._conduct(password, admin_secret)
             if store is not None:
-                writer = SimulatedWriter((seed, realm.run)) if _simulated else ThreadWriter()
+                writer = SimulatedWriter((seed, realm.run)) if simulated else ThreadWriter()
                 undo.callback(writer.close)
-                self._saver = Saver(realm, self._conductor, store, writer, schedule)
+                self._saver = self._keep(store, writer, schedule)
             undo.pop_all()
         if seed not in (None, realm.seed):
             realm.warn("seed-ignored", f"{realm.vault.name} has a seed already, which is used.")
         self._lobby = self._conductor.lobby
-        self._desk = AdminDesk(self, realm, self._conductor, _simulated)
+        self._desk = AdminDesk(self, realm, self._conductor, simulated)
         self._tick_times = TickTimes(game.tick_rate)
         self._transports: list[Transport] = []
         self._listeners: list[QuicListener] = []  # those of them that have a socket
@@ -112,7 +116,7 @@ class Server(ServerWorld):
             self._lobby.accept,
             host,
             port,
-            Keyring(),
+            self._keyring(),
             self.game.tick_rate,
             self._realm.limits.joins_per_second,
         )
@@ -218,6 +222,23 @@ class Server(ServerWorld):
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.close()
+
+    # ---- The parts that a cluster's processes have others of ----
+
+    def _open(self, save: Location) -> Store:
+        return open_store(save)
+
+    def _keyring(self) -> Keyring:
+        return Keyring()
+
+    def _conduct(self, password: str | None, admin_secret: str) -> Conductor:
+        return Conductor.of(self._realm, Admission(self._realm, password, admin_secret))
+
+    def _keep(self, store: Store, writer: Writer, schedule: Schedule) -> Saver:
+        is_resuming = restorer.resume(self._realm, self._conductor)
+        return Saver(Committer(self._realm, self._conductor, store, writer), schedule, is_resuming)
+
+    # ---- A tick ----
 
     def _tick(self) -> None:
         self._require_open()

@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from worldkeep.cli import bench, bench_crash, bots, demo, levels, new, replay, saves, serve, view
+from worldkeep.cli import (
+    bench,
+    bench_cluster,
+    bench_crash,
+    bots,
+    cluster,
+    demo,
+    levels,
+    new,
+    replay,
+    saves,
+    serve,
+    view,
+)
 from worldkeep.cli.examples import add_group, epilog
 from worldkeep.cli.failures import explained
 
@@ -18,9 +31,11 @@ app.command(epilog=serve.EXAMPLES)(serve.serve)
 app.command(epilog=view.EXAMPLES)(view.view)
 app.command(epilog=replay.EXAMPLES)(replay.replay)
 app.command(epilog=bots.EXAMPLES)(bots.bots)
+add_group(app, "cluster", cluster.app)
 add_group(app, "levels", levels.app)
 add_group(app, "saves", saves.app)
 bench.app.command()(bench_crash.crash)
+bench.app.command()(bench_cluster.cluster)
 add_group(app, "bench", bench.app)
 
 

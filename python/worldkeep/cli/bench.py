@@ -16,10 +16,9 @@ from worldkeep.bench import feel, hunt, net, replication, save, soak, stream, tr
 from worldkeep.bench.figures import CheckFailed
 from worldkeep.bench.workloads import WORKLOADS
 from worldkeep.cli.failures import Failure
+from worldkeep.cli.options import AsJson
 
 app = typer.Typer(no_args_is_help=True, help="Measure worldkeep on this machine.")
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 
 
 def _replication(

@@ -15,6 +15,7 @@ from rich.progress import Progress
 from worldkeep.bench.crash import measure
 from worldkeep.bench.figures import CheckFailed
 from worldkeep.cli.failures import Failure
+from worldkeep.cli.options import AsJson
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.cli.tables import print_table
 
@@ -22,7 +23,7 @@ from worldkeep.cli.tables import print_table
 def crash(
     rounds: Annotated[int, typer.Option(min=1, help="How many servers to kill.")] = 100,
     seed: Annotated[int | None, typer.Option(help="Decides the play and the delays.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Kill a server at random moments, and check its save after each kill."""
     seed = secrets.randbits(32) if seed is None else seed

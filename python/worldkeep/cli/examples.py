@@ -3,6 +3,10 @@
 import typer
 
 _BY_GROUP = {
+    "cluster": {
+        "run": ["arena:game --save postgresql:///arena", "arena:game --ray-address auto"],
+        "status": ["--save postgresql:///arena", "--json"],
+    },
     "levels": {"check": ["maps/town.tmx", "castle.ldtk --json"]},
     "saves": {
         "list": ["world.db"],

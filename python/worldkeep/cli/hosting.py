@@ -1,4 +1,4 @@
-"""One server's life under `worldkeep serve`, with or without `--reload`."""
+"""One server's life under `worldkeep serve`, with or without `--reload`, or `worldkeep cluster`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -49,11 +49,11 @@ class Whereabouts:
         return replace(settings, port=port, metrics_port=int(metrics) if metrics else None)
 
 
-def prepare(settings: Settings) -> wk.Game:
+def prepare(target: str, log_level: LogLevel, trace: bool) -> wk.Game:
     """Load the game, and find what is wrong with its declarations without opening anything."""
-    game = load_game(settings.target)
-    start_logging(settings.log_level, settings.trace)
-    with _faults_of(settings.target):
+    game = load_game(target)
+    start_logging(log_level, trace)
+    with faults_of(target):
         require_complete(game)
         game._check_renames()
         Catalog(game)
@@ -62,7 +62,7 @@ def prepare(settings: Settings) -> wk.Game:
 
 @contextmanager
 def listening(game: wk.Game, settings: Settings) -> Iterator[tuple[wk.Server, Whereabouts]]:
-    with _faults_of(settings.target), working("Opening the world"):
+    with faults_of(settings.target), working("Opening the world"):
         server = wk.Server(
             game,
             seed=settings.seed,
@@ -72,20 +72,30 @@ def listening(game: wk.Game, settings: Settings) -> Iterator[tuple[wk.Server, Wh
             save=settings.save,
         )
     try:
-        try:
-            with network_errors():
-                port = settings.metrics_port
-                url = None if port is None else server.serve_metrics(settings.metrics_host, port)
-                address = server.listen(settings.host, settings.port)
-        except ValueError as error:
-            raise Failure(str(error), Exit.USAGE) from error
-        yield server, Whereabouts(game.name, address, url)
+        with _binding():
+            port = settings.metrics_port
+            url = None if port is None else server.serve_metrics(settings.metrics_host, port)
+        yield server, Whereabouts(game.name, listen(server, settings.host, settings.port), url)
     finally:
-        close(server, settings)
+        close(server, settings.target)
 
 
-def run(server: wk.Server, settings: Settings, is_over: Callable[[], bool]) -> None:
-    with status_line(server, settings.status_every) as show_status:
+def listen(server: wk.Server, host: str, port: int) -> str:
+    with _binding():
+        return server.listen(host, port)
+
+
+@contextmanager
+def _binding() -> Iterator[None]:
+    try:
+        with network_errors():
+            yield
+    except ValueError as error:
+        raise Failure(str(error), Exit.USAGE) from error
+
+
+def run(server: wk.Server, status_every: float, is_over: Callable[[], bool]) -> None:
+    with status_line(server, status_every) as show_status:
 
         def after_tick() -> None:
             show_status()
@@ -95,7 +105,7 @@ def run(server: wk.Server, settings: Settings, is_over: Callable[[], bool]) -> N
         server.run(after_tick=after_tick)
 
 
-def close(server: wk.Server, settings: Settings, *, restarting: bool = False) -> None:
+def close(server: wk.Server, target: str, *, restarting: bool = False) -> None:
     try:
         with working("Closing the world"):
             server.close(restarting=restarting)
@@ -104,7 +114,7 @@ def close(server: wk.Server, settings: Settings, *, restarting: bool = False) ->
     except Exception as error:  # from the game's hooks, which do not keep the world from its save
         if not server._closed:
             raise
-        raise GameFailed(f"As {settings.target} closed: {describe(error)}") from error
+        raise GameFailed(f"As {target} closed: {describe(error)}") from error
 
 
 class GameFailed(Failure):
@@ -112,7 +122,7 @@ class GameFailed(Failure):
 
 
 @contextmanager
-def _faults_of(target: str) -> Iterator[None]:
+def faults_of(target: str) -> Iterator[None]:
     try:
         yield
     except wk.DeclarationError as error:

@@ -52,6 +52,52 @@ def _check_admin_secret(secret: str | None) -> str | None:
         raise typer.BadParameter(str(error)) from None
 
 
+def _check_host(host: str | None) -> str | None:
+    if host is not None and not host.strip():  # it would mean every interface
+        raise typer.BadParameter("it is empty. Use 127.0.0.1, or 0.0.0.0 to let others in.")
+    return host
+
+
+def _check_interval(seconds: float) -> float:
+    if not seconds >= 0:
+        raise typer.BadParameter("it must be 0 or more seconds.")
+    return seconds
+
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
+Target = Annotated[
+    str,
+    typer.Argument(
+        metavar="MODULE:GAME",
+        help="A module or a .py file, and the name of its wk.Game if it has several.",
+    ),
+]
+Host = Annotated[
+    str, typer.Option(callback=_check_host, help="Where to listen. 0.0.0.0 lets other machines in.")
+]
+MetricsHost = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HOST",
+        callback=_check_host,
+        help="Where. Implies --metrics.",
+        show_default="127.0.0.1",
+    ),
+]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The UDP port. 0 takes a free one.")]
+Seed = Annotated[
+    int | None, typer.Option(help="Decides a new world and map.rng. A save keeps its own.")
+]
+Threads = Annotated[int, typer.Option(min=1, max=64, help="How many threads encode for clients.")]
+Trace = Annotated[bool, typer.Option("--trace", help="Print each lifecycle step as it happens.")]
+StatusEvery = Annotated[
+    float,
+    typer.Option(
+        metavar="S",
+        callback=_check_interval,
+        help="Seconds between status lines, if not on a terminal. 0 shows none.",
+    ),
+]
 Save = Annotated[
     str | None,
     typer.Option(

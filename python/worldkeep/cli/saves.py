@@ -11,6 +11,7 @@ import typer
 
 from worldkeep.cli.failures import Exit, Failure
 from worldkeep.cli.logs import working
+from worldkeep.cli.options import AsJson
 from worldkeep.cli.tables import literal, print_table
 from worldkeep.save.inspector import bans, editor, exporter, importer, reports, verifier
 from worldkeep.save.inspector.snapshot import Snapshot, reading
@@ -19,7 +20,6 @@ app = typer.Typer(no_args_is_help=True, help="Look into, check and change save f
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A save.")]
 Slot = Annotated[str, typer.Argument(metavar="SLOT")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 Entity = Annotated[int | None, typer.Option(metavar="ID", min=1, help="An entity's id.")]
 Player = Annotated[str | None, typer.Option(metavar="NAME", help="A player's name.")]
 

@@ -6,9 +6,22 @@ from typing import Annotated
 import typer
 
 from worldkeep.cli import hosting
-from worldkeep.cli.failures import Exit, Failure, as_text
+from worldkeep.cli.failures import as_text
 from worldkeep.cli.logs import LogLevel
-from worldkeep.cli.options import AdminSecret, Logging, Password, Save
+from worldkeep.cli.options import (
+    AdminSecret,
+    Host,
+    Logging,
+    MetricsHost,
+    Password,
+    Port,
+    Save,
+    Seed,
+    StatusEvery,
+    Target,
+    Threads,
+    Trace,
+)
 from worldkeep.cli.reload.supervisor import Supervisor
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.hosting.controls import DEFAULT_METRICS_PORT
@@ -31,49 +44,25 @@ worldkeep serve worldkeep.demo.game
 
 
 def serve(
-    target: Annotated[
-        str,
-        typer.Argument(
-            metavar="MODULE:GAME",
-            help="A module or a .py file, and the name of its wk.Game if it has several.",
-        ),
-    ],
-    host: Annotated[
-        str, typer.Option(help="Where to listen. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The UDP port. 0 takes a free one.")
-    ] = DEFAULT_PORT,
+    target: Target,
+    host: Host = "127.0.0.1",
+    port: Port = DEFAULT_PORT,
     password: Password = None,
     admin_secret: AdminSecret = None,
     save: Save = None,
-    seed: Annotated[
-        int | None, typer.Option(help="Decides a new world and map.rng. A save keeps its own.")
-    ] = None,
-    threads: Annotated[
-        int, typer.Option(min=1, max=64, help="How many threads encode for clients.")
-    ] = 1,
-    trace: Annotated[
-        bool, typer.Option("--trace", help="Print each lifecycle step as it happens.")
-    ] = False,
+    seed: Seed = None,
+    threads: Threads = 1,
+    trace: Trace = False,
     reload: Annotated[
         bool,
         typer.Option("--reload", help="Restart when the game's code changes. Players stay."),
     ] = False,
     log_level: Logging = LogLevel.INFO,
-    status_every: Annotated[
-        float,
-        typer.Option(
-            metavar="S", help="Seconds between status lines, if not on a terminal. 0 shows none."
-        ),
-    ] = 60.0,
+    status_every: StatusEvery = 60.0,
     metrics: Annotated[
         bool, typer.Option("--metrics", help="Serve metrics for Prometheus, over HTTP.")
     ] = False,
-    metrics_host: Annotated[
-        str | None,
-        typer.Option(metavar="HOST", help="Where. Implies --metrics.", show_default="127.0.0.1"),
-    ] = None,
+    metrics_host: MetricsHost = None,
     metrics_port: Annotated[
         int | None,
         typer.Option(
@@ -86,12 +75,6 @@ def serve(
     ] = None,
 ) -> None:
     """Run a game's server until Ctrl+C."""
-    for option, value in (("--host", host), ("--metrics-host", metrics_host)):
-        if value is not None and not value.strip():  # it would mean every interface
-            message = f"{option} is empty. Use 127.0.0.1, or 0.0.0.0 to let others in."
-            raise Failure(message, Exit.USAGE)
-    if not status_every >= 0:
-        raise Failure("--status-every must be 0 or more seconds.", Exit.USAGE)
     if metrics_port is None and (metrics or metrics_host):
         metrics_port = DEFAULT_METRICS_PORT
     settings = hosting.Settings(
@@ -114,8 +97,8 @@ def serve(
         with on_interrupt(stop.set):
             Supervisor(settings, stop).run()
     else:
-        game = hosting.prepare(settings)
+        game = hosting.prepare(target, log_level, trace)
         with on_interrupt(stop.set), hosting.listening(game, settings) as (server, whereabouts):
             whereabouts.show()
-            hosting.run(server, settings, stop.is_set)
+            hosting.run(server, status_every, stop.is_set)
     print("Stopped." if save is None else f"Stopped, and saved to {as_text(save)}.")

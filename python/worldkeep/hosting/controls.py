@@ -41,8 +41,10 @@ class ServerControls(ServerSaves):
         one user on one machine share. A save keeps bans, and loading a slot leaves them alone.
         """
         self._require_open()
-        goodbye = _with_reason("you were banned", reason)
-        self._lobby.ban(_name_of(player), reason, bool(aliases), goodbye)
+        goodbye, name = _with_reason("you were banned", reason), _name_of(player)
+        identity = self._lobby.identity_of(name) if aliases else None
+        self._record_ban(name, reason, identity, goodbye)
+        self._lobby.dismiss_aliases(name, identity, goodbye)
 
     def unban(self, name: str) -> None:
         """Lift a ban. Raises KeyError if there is none on this name."""
@@ -92,6 +94,9 @@ class ServerControls(ServerSaves):
         self._metrics = Metrics(host, port, registry)
         self._metrics.show(self.status, self._realm.meter.counts)
         return self._metrics.url
+
+    def _record_ban(self, name: str, reason: str, identity: str | None, goodbye: str) -> None:
+        self._lobby.bans.add(name, reason, identity)
 
     def _count_tick(self, seconds: float) -> None:
         meter = self._realm.meter

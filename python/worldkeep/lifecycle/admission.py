@@ -39,7 +39,7 @@ class Admission:
         self._check_secrets(hello, link.address)
         # Before anything is sent, since a store that is away has this tried again.
         bound = self.bound_to(hello.name) if is_name(hello.name) else None
-        self._check_game(hello, link)
+        self.check_game(hello, link)
         identity = self._identity_of(hello, passkey, bound)
         self.bans.check(hello.name, identity)
         return identity
@@ -91,7 +91,7 @@ class Admission:
             refusal = "The admin secret is wrong. Correct it, or join without one."
             self._admin_guesses.check(address, self.is_admin(hello), refusal)
 
-    def _check_game(self, hello: Hello, link: Link) -> None:
+    def check_game(self, hello: Hello, link: Link) -> None:
         catalog = self._realm.catalog
         if hello.game and hello.game != catalog.game.name:
             raise Rejected(f"The server runs {catalog.game.name!r}, not {hello.game!r:.80}.")

@@ -29,6 +29,13 @@ class _Entry:
     startable_at: float | None = None
 
 
+def exists_already(map: Map) -> ValueError:
+    return ValueError(
+        f"The map {map._label} exists already. Get it with server.map(), close() it first, "
+        "or open another copy."
+    )
+
+
 class Atlas:
     def __init__(self, realm: Realm) -> None:
         self._realm = realm
@@ -40,6 +47,16 @@ class Atlas:
 
     def first(self) -> Map:
         return self.find(next(iter(self._realm.game._maps)), None)
+
+    @property
+    def entrance(self) -> Map:
+        """For a joiner whose own map is not known."""
+        return self.start
+
+    def begin(self) -> None:
+        """In the first tick."""
+        if self.start.phase is Phase.ASLEEP:
+            self.wake(self.start)
 
     def known(self, name: str, copy: str | None) -> Map | None:
         """A copy must have been opened, and not closed since."""
@@ -55,16 +72,20 @@ class Atlas:
             if map not in self._entries:
                 raise ValueError(f"{map!r} is not one of this server's maps. Give its name.")
             return map
+        design = self._design_of(map, copy)
+        if (design.name, copy) not in self._maps:
+            found = self._maps[design.name, copy] = Map(self._realm, design, copy)
+            self._entries[found] = _Entry(design.experience)
+        return self._maps[design.name, copy]
+
+    def _design_of(self, map: Map | MapDesign | str, copy: str | None) -> MapDesign:
         name, designs = getattr(map, "name", map), self._realm.game._maps
         if not isinstance(name, str) or name not in designs:
             declared = ", ".join(repr(one) for one in designs)
             raise KeyError(f"There is no map named {name!r:.80}. The game declares {declared}.")
         if copy is not None and not is_name(copy):
             raise ValueError(f"{copy!r:.80} cannot name a copy of a map. Use {NAME_RULE}.")
-        if (name, copy) not in self._maps:
-            found = self._maps[name, copy] = Map(self._realm, designs[name], copy)
-            self._entries[found] = _Entry(designs[name].experience)
-        return self._maps[name, copy]
+        return designs[name]
 
     def configure(
         self,
@@ -73,21 +94,30 @@ class Atlas:
         context: Iterable[Component],
         experience: Experience | None,
     ) -> None:
-        game, entry = self._realm.game, self._entries[map]
+        entry = self._entries[map]
         if map.phase is not Phase.ASLEEP or entry.is_kept:
-            raise ValueError(
-                f"The map {map._label} exists already. Get it with server.map(), close() it first, "
-                "or open another copy."
-            )
+            raise exists_already(map)
+        entry.experience, entry.identity = self.customise(map, seed, context, experience), None
+
+    def customise(
+        self,
+        map: Map,
+        seed: int | None,
+        context: Iterable[Component],
+        experience: Experience | None,
+    ) -> Experience:
+        """Returns the experience that it is to run."""
+        game = self._realm.game
         if seed is not None and not (type(seed) is int and 0 <= seed < 2**64):
             raise ValueError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!r:.80}.")
         if not isinstance(context, Iterable) or isinstance(context, Mapping):
             raise TypeError(f"context= takes a list of components, not {context!r:.80}.")
         parts = game._state_parts(context)
-        entry.experience = game._own_experience(experience or map._design.experience)
-        entry.identity, map._context = None, parts
+        chosen = game._own_experience(experience or map._design.experience)
+        map._context = parts
         if seed is not None:
             map._reseed(seed)
+        return chosen
 
     def wake(self, map: Map, *, for_player: bool = False) -> MapRun:
         """If it raises StoreAway, the map sleeps on."""

@@ -15,6 +15,8 @@ from worldkeep.world import notes
 from worldkeep.world.mirror import Mirror
 from worldkeep.world.notes import Note
 
+ON_ANOTHER_MAP = "You had left that map by the time this arrived."
+
 
 class Calls:
     def __init__(self) -> None:
@@ -52,8 +54,15 @@ class Calls:
 
     def fail(self, reason: str) -> None:
         """None is sent again, since the server may have run it."""
+        self._end_all(Disconnected, reason)
+
+    def reject_all(self) -> None:
+        """They were for a map that the player has left, and it has run none of them."""
+        self._end_all(Rejected, ON_ANOTHER_MAP)
+
+    def _end_all(self, kind: type[Exception], reason: str) -> None:
         for reply in self.replies.values():
-            reply._finish(Disconnected(reason))
+            reply._finish(kind(reason))
         self.replies.clear()
         self._unsent.clear()
         self._sizes.clear()

@@ -6,6 +6,7 @@ from worldkeep._core import BadData
 from worldkeep.errors import Rejected
 from worldkeep.game.functions import Signature
 from worldkeep.game.packing import Reader, Undeclared
+from worldkeep.lifecycle.calls import ON_ANOTHER_MAP
 from worldkeep.limits import LONGEST_PEER_TEXT
 from worldkeep.net.messages import Call
 from worldkeep.net.session import Session
@@ -52,7 +53,7 @@ def _run_call(session: Session, player: Player, call: Call) -> None:
     map._run.begin_play()
     try:
         if call.visit != session.visit:
-            raise Rejected("You had left that map by the time this arrived.")
+            raise Rejected(ON_ANOTHER_MAP)
         if command.feature is not None and command.feature not in map._features:
             raise Rejected(f"{command.name} is not available on this map now.")
         arguments = _read_arguments(player, command, call.arguments)

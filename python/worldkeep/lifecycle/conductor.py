@@ -1,5 +1,7 @@
 """Wires the lifecycle's parts together, and gives each its turn in a tick."""
 
+from dataclasses import dataclass
+
 from worldkeep.lifecycle import contents
 from worldkeep.lifecycle.absences import Absences
 from worldkeep.lifecycle.admission import Admission
@@ -16,24 +18,26 @@ from worldkeep.world.realm import Realm
 from worldkeep.world.systems import run_system
 
 
+@dataclass
 class Conductor:
-    def __init__(self, realm: Realm, password: str | None, admin_secret: str) -> None:
-        self._realm = realm
-        self.atlas = Atlas(realm)
-        self.profiles = Profiles(realm)
-        self.presence = Presence(realm, self.profiles)
-        self.travels = Travels(realm, self.atlas, self.presence, self.profiles)
-        self.migrations = Migrations(self.atlas, self.presence, self.travels)
-        self.absences = Absences(realm, self.presence, self.travels)
-        self.lobby = Lobby(
-            realm,
-            Admission(realm, password, admin_secret),
-            self.profiles,
-            self.presence,
-            self.travels,
-            self.migrations,
-            self.absences,
-        )
+    _realm: Realm
+    atlas: Atlas
+    profiles: Profiles
+    presence: Presence
+    travels: Travels
+    migrations: Migrations
+    absences: Absences
+    lobby: Lobby
+
+    @classmethod
+    def of(cls, realm: Realm, admission: Admission) -> "Conductor":
+        atlas, profiles = Atlas(realm), Profiles(realm)
+        presence = Presence(realm, profiles)
+        travels = Travels(realm, atlas, presence, profiles)
+        migrations = Migrations(atlas, presence, travels)
+        absences = Absences(realm, presence, travels)
+        lobby = Lobby(realm, admission, profiles, presence, travels, migrations, absences)
+        return cls(realm, atlas, profiles, presence, travels, migrations, absences, lobby)
 
     @property
     def is_busy(self) -> bool:
@@ -48,9 +52,9 @@ class Conductor:
     def advance(self) -> None:
         """Loading, arrivals, travel, match starts and sleep."""
         realm = self._realm
-        if realm.age == 1 and self.atlas.start.phase is Phase.ASLEEP:
+        if realm.age == 1:
             with realm.vault.reads.insisting():
-                self.atlas.wake(self.atlas.start)
+                self.atlas.begin()
         for map in list(realm.maps):
             map._run.advance()
         self.presence.tend()
@@ -62,7 +66,7 @@ class Conductor:
                 session = self.travels.sessions[player._key_on(map)]
                 session.drop(map._run.public_failure, at_fault=False)
         # Where somebody will turn out to belong is not known until their profile has come.
-        knocking = {self.atlas.start} if self.lobby.is_fetching else set()
+        knocking = {self.atlas.entrance} if self.lobby.is_fetching else set()
         self.atlas.tend(self.migrations.awaited | knocking)
         self.presence.begin_play()
         self.profiles.tend()

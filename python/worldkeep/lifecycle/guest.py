@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from ipaddress import ip_address
 
 from worldkeep._core import BadData, Excess
 from worldkeep.errors import Disconnected, Rejected
@@ -14,6 +15,7 @@ from worldkeep.lifecycle.queries import Queries
 from worldkeep.lifecycle.untaken import Untaken
 from worldkeep.limits import LARGEST_SERVER_MESSAGE
 from worldkeep.net import messages
+from worldkeep.net.address import Address
 from worldkeep.net.cadence import Cadence
 from worldkeep.net.gauge import Gauge
 from worldkeep.net.link import Link, Outage, Restart
@@ -63,6 +65,10 @@ class Guest:
         self.grace = 0.0  # seconds, as the server has it
         self.reconnecting = False  # from an outage until our own entities are here again
         self.outage: Outage | None = None  # while no attempt is under way
+        self.redirect: messages.Redirect | None = None  # until it is being followed
+        self.is_on_cluster = False
+        self._ticket: bytes | None = None  # for the server that is being dialled
+        self._is_crossing = False  # from one map's process to another's, until we have arrived
         self.direction = (0.0, 0.0)
         self.inputs: dict[str, Component] = {}  # by the name of their class
         self.error: Exception | None = None
@@ -80,13 +86,16 @@ class Guest:
     def link_opened(self, link: Link, secret: bytes) -> None:
         self._link = link
         self._silence = 0.0
-        link.send_stream(replace(self._hello, secret=secret).encode())
+        hello, ticket, self._ticket = replace(self._hello, secret=secret), self._ticket, None
+        if ticket is not None:  # which stands for all that the gateway has checked
+            hello = replace(hello, secret=ticket, password="", admin_secret="", options="{}")
+        link.send_stream(hello.encode())
 
     def stream_received(self, data: bytes) -> None:
         self._silence = 0.0
         try:
             for message in self._reader.read(data):
-                if self.error is None:
+                if self.error is None and self.redirect is None:
                     self._take(message)
         except BadData as error:
             self._blame(error)
@@ -102,6 +111,8 @@ class Guest:
 
     def link_lost(self, reason: str) -> None:
         self._link = None
+        if self.redirect is not None:
+            return
         if isinstance(reason, Outage):
             self._lose(reason)
         else:
@@ -130,7 +141,8 @@ class Guest:
         if self._cadence.should_report(ticks, any(self.direction)):
             for report in self.map._replica.take_reports():
                 self._link.send_datagram(report)
-        self.calls.send(self._link)
+        if not self._is_crossing:
+            self.calls.send(self._link)
         self.queries.send(self._link)
         self.gauge.ping(self._link)
 
@@ -150,17 +162,24 @@ class Guest:
             self._hang_up(str(error))
 
     def send_remaining_calls(self) -> None:
-        if self._link is not None:
+        if self._link is not None and not self._is_crossing:
             self.calls.send(self._link)
             self.queries.send(self._link)
 
     def start_attempt(self) -> None:
         """Before each redial."""
         assert self.catalog is not None
-        self.outage = None
+        self.outage = self._ticket = None
         self._reader = messages.MessageReader(LARGEST_SERVER_MESSAGE)
         attempt = self._hello.attempt + 1
         self._hello = replace(self._hello, game=self.catalog.game.name, attempt=attempt)
+
+    def follow(self) -> messages.Redirect:
+        """Before the redirect is dialled."""
+        redirect, self.redirect = self.redirect, None
+        assert redirect is not None
+        self._ticket, self._reader = redirect.ticket, messages.MessageReader(LARGEST_SERVER_MESSAGE)
+        return redirect
 
     def set_options(self, options: str) -> None:
         """For a redial that finds a server which has never heard of us."""
@@ -185,7 +204,8 @@ class Guest:
     def _lose(self, outage: Outage) -> None:
         may_return = self.reconnecting or self.grace > 0 or isinstance(outage, Restart)
         self._hang_up(outage)
-        if self.player is None or self.error is not None or not may_return:
+        self._is_crossing = False
+        if self.error or not (self.is_on_cluster or (self.player is not None and may_return)):
             self.end(Disconnected(str(outage)))
             return
         self.outage, self.playing = outage, False
@@ -205,21 +225,17 @@ class Guest:
                     self.events.add(told, self.quota.unpacked)
                 else:
                     self._read_note(told)
+            if self._is_crossing and self.map is self._shown:
+                self._is_crossing = False
+                self.calls.reject_all()  # any answers came in this frame
         elif isinstance(message, messages.Ground):
             for surveyor in (self.surveyor, self.map and self.map._surveyor):
                 if surveyor and surveyor.visit == message.visit:
                     surveyor.read(message.operations)
         elif isinstance(message, messages.Prepare) and self.catalog is not None:
-            plan = operations.unpack_plan(message.plan, self._home(self.catalog))
-            self.surveyor = Surveyor(self.catalog, message.map, plan, message.visit, self.quota)
-            self._weigh_maps()
-            self.loading = replace(
-                message, map=printable(message.map), copy=printable(message.copy)
-            )
-            self._progress = None
-            self._tell(news.TravelBegun(self.loading.map, self.loading.copy or None))
-            if not self._manual_loading:
-                self.finish_loading()
+            self._prepare(message, self.catalog)
+        elif isinstance(message, messages.Redirect) and self.catalog is not None:
+            self._take_redirect(message)
         elif isinstance(message, messages.Progress):
             if self.loading is not None and message != self._progress:
                 self._progress = message
@@ -260,6 +276,37 @@ class Guest:
             self.end(self._error_of(message))
         else:
             raise BadData(f"a {type(message).__name__} message has no place here")
+
+    def _prepare(self, message: messages.Prepare, catalog: Catalog) -> None:
+        self.surveyor = None
+        if message.plan:
+            plan = operations.unpack_plan(message.plan, self._home(catalog))
+            self.surveyor = Surveyor(catalog, message.map, plan, message.visit, self.quota)
+        self._weigh_maps()
+        before = self.loading
+        self.loading = now = replace(
+            message, map=printable(message.map), copy=printable(message.copy)
+        )
+        # The map that we are crossing to says again what the one that we have left has said.
+        is_repeat = before and now.plan and before == replace(now, visit=before.visit, plan=b"")
+        if not is_repeat:
+            self._progress = None
+            self._tell(news.TravelBegun(now.map, now.copy or None))
+        if is_repeat or not self._manual_loading:
+            self.finish_loading()
+
+    def _take_redirect(self, redirect: messages.Redirect) -> None:
+        try:
+            Address(str(ip_address(redirect.host or "::")), redirect.port, redirect.fingerprint)
+        except ValueError:
+            raise BadData("it sent us on to something that is no address") from None
+        link, self._link = self._link, None
+        if link is not None:
+            link.close("the player is going on to their map")
+        self.redirect, self.is_on_cluster, self._is_crossing = redirect, True, self.map is not None
+        self.map = self.surveyor = None
+        self.queries.fail("The player changed maps before the answer came.")
+        self.gauge.forget_link()
 
     def _error_of(self, goodbye: messages.Goodbye) -> Exception:
         if not goodbye.refused:

@@ -144,12 +144,10 @@ class Lobby:
             session.forget_calls()
         return session is not None
 
-    def ban(self, name: str, reason: str, aliases: bool, goodbye: str) -> None:
-        identity = self._identity_of(name) if aliases else None
-        self.bans.add(name, reason, identity)
+    def dismiss_aliases(self, name: str, identity: str | None, reason: str) -> None:
         for other, session in self._admitted.items():
             if other == name or session.identity == identity:
-                self.dismiss(other, goodbye)
+                self.dismiss(other, reason)
 
     def drop_everybody(self, reason: str) -> None:
         """Without putting them away."""
@@ -179,7 +177,7 @@ class Lobby:
         self._dismissals.add(session.hello, reason)
         session.drop(reason, at_fault=False)
 
-    def _identity_of(self, name: str) -> str:
+    def identity_of(self, name: str) -> str:
         if name in self._admitted:
             return self._admitted[name].identity
         try:
@@ -197,12 +195,12 @@ class Lobby:
     def _admit(self, session: Session, hello: Hello) -> None:
         self._knocking.discard(session)
         try:
-            session.identity = self._admission.identify(hello, session.link, session.passkey)
-            session.is_admin = self._admission.is_admin(hello)
+            if not self._identify(session, hello):
+                return
             if hello.attempt and self._settle_redial(session, hello):
                 return
             self._inside.require_room(session, self._admitted.get(hello.name))
-            session.options = self._admission.ask_game(hello)
+            self._ask_game(session, hello)
         except Rejected as rejection:
             session.refuse(str(rejection))
             return
@@ -229,6 +227,15 @@ class Lobby:
     def _keep_waiting(self, session: Session) -> None:
         session.report((0.0, "save"), self._realm.uptime)
         self._wake(session)
+
+    def _identify(self, session: Session, hello: Hello) -> bool:
+        """Whether to go on with them. Raises Rejected."""
+        session.identity = self._admission.identify(hello, session.link, session.passkey)
+        session.is_admin = self._admission.is_admin(hello)
+        return True
+
+    def _ask_game(self, session: Session, hello: Hello) -> None:
+        session.options = self._admission.ask_game(hello)
 
     def _settle_redial(self, session: Session, hello: Hello) -> bool:
         """False if there is nobody to resume, as after a restart. They then join like anybody."""

@@ -1,6 +1,6 @@
 """Travel that concerns everybody: `server.travel`, and closing a map."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -62,14 +62,10 @@ class Migrations:
         return exodus.task
 
     def close(self, map: Map, fallback: Map | MapDesign | str | None) -> Task[None]:
-        atlas = self._atlas
-        map = atlas.find(map, None)
+        map = self._atlas.find(map, None)
         if map in self._closing:
             return self._closing[map].task
-        choices = [atlas.start, atlas.first()] if fallback is None else [atlas.find(fallback, None)]
-        to = next((one for one in choices if one is not map and not one._closing), None)
-        if to is None:
-            raise ValueError(f"Closing {map._label} needs another open map: close(fallback=...).")
+        to = self.fallback_for(map, fallback)
         closing = _Migration(to, to._design._position(None), Task(f"Closing {map._label}"))
         self._closing[map] = closing
         map._closing = True
@@ -77,6 +73,14 @@ class Migrations:
             if earlier.to is map:
                 earlier.to, earlier.at = closing.to, closing.at
         return closing.task
+
+    def fallback_for(self, map: Map, asked: Map | MapDesign | str | None) -> Map:
+        atlas = self._atlas
+        choices = [atlas.start, atlas.first()] if asked is None else [atlas.find(asked, None)]
+        to = next((one for one in choices if one is not map and not one._closing), None)
+        if to is None:
+            raise ValueError(f"Closing {map._label} needs another open map: close(fallback=...).")
+        return to
 
     def place_for(self, player: Player) -> Place | None:
         """Where one who disconnects now will come back, if everybody is being taken there."""
@@ -142,7 +146,7 @@ class Migrations:
                 self._send_the_rest(exodus)
                 self._travels.relocate(None, exodus.place)
         if exodus.decided and all(task.done() for task in exodus.sent.values()):
-            self._end(exodus, _who_stayed(exodus))
+            self._end(exodus, who_stayed(exodus.sent))
 
     def _send_the_rest(self, exodus: _Migration) -> None:
         for player in list(self._presence.players.values()):
@@ -184,10 +188,10 @@ class Migrations:
         self._travels.relocate(map, Place(to.name, to.copy, None) if to else None)
 
 
-def _who_stayed(exodus: _Migration) -> Rejected | None:
+def who_stayed(sent: Mapping[Player, Task[None]]) -> Rejected | None:
     reasons = [
         f"{player.name!r} stayed behind: {task._error}"
-        for player, task in exodus.sent.items()
+        for player, task in sent.items()
         if task._error and not isinstance(task._error, Replaced | Disconnected)
     ]
     return Rejected("; ".join(reasons)) if reasons else None

@@ -53,56 +53,25 @@ class Presence:
         player.options = session.options
         point = profile.place.point if profile and profile.place else None
         self._seat(session, player, avatar, at, point or (0.0, 0.0), profile is None or profile.new)
-        self._realm.announce(hooks.PlayerArriving(player, map, profile is None, None, None))
+        self._realm.announce(self._arrival_of(player, profile))
         self._waiting[player] = profile is None or profile.new
         self._let_in(player)
 
     def move(self, session: Session, player: Player, map: Map, at: Position, forced: bool) -> None:
         """Raises what a `PlayerLeaving` handler raises, and then nothing has changed. If `forced`,
         no handler can stop it."""
-        realm, origin, lost = self._realm, player.map, self._realm.catalog.uncarried
-        old = hooks.Pair(player.controller, player.state)
-        draft = Draft(player)
-        if realm.is_handled(hooks.PlayerLeaving, origin):
-            draft.show()
-        event = hooks.PlayerLeaving(player, origin, map, draft.pair)
-        try:
-            with realm.journal.atomic():
-                (realm.announce if forced else realm.ask)(event)
-        except Exception:
-            draft.discard()
-            raise
-        new = self._waiting.get(player, False)
-        unsent = self._unseat(session, player)
-        draft.take_late_changes()
-        draft.keep_room_for_items()
-        previous = None
+        realm, origin = self._realm, player.map
+        old, new = hooks.Pair(player.controller, player.state), self._waiting.get(player, False)
+        draft, unsent = self._take_leave(session, player, map, forced)
+        previous, pair = None, (old.controller.id, old.state.id)
         if realm.is_handled(hooks.PlayerArriving, map):
-            archive = Archive(origin, origin._world.capture([old.controller.id, old.state.id], ()))
-            previous = hooks.Pair(archive._handle(old.controller.id), archive._handle(old.state.id))
-
-        avatar = player.avatar
-        ids = belongings_of(old.controller, old.state, avatar)
-        for walker in origin._handles(origin._world.having(ids, [Walk])):
-            walking.stop(walker)
-        owners.name_by_anchors(origin, ids, player)
-        records = origin._world.capture(ids, lost)
-        origin._world.destroy(ids)
-        luggage.leave_behind(origin, player)
-        for entity in (old.state, old.controller):  # an item put there now would go with them
-            origin._world.remove(entity.id, Inventory)
-        draft.deliver(map)
-        ids = map._restore(records, draft.renamed)
-        traits.refill(map, ids, lost)
-        player.controller, player.state = draft.pair.controller, draft.pair.state
-        owners.name_by_ids(map, ids, (player.controller.id, player.state.id))
-
+            previous = self._copy_of(origin, *pair, origin._world.capture(pair, ()))
+        avatar = self._carry(player, draft, map)
         map._world.add(player.controller.id, *luggage.inputs_of(old.controller))
         self._seat(session, player, avatar, at, (at.x, at.y), new, unsent)
         realm.announce(hooks.PlayerArriving(player, map, False, origin, previous))
         self._give_features(player)
-        for entity in (old.state, old.controller):
-            origin._world.destroy(relations.train_of(entity))
+        self._destroy_pair(old, origin)
         realm.announce(hooks.PlayerLeft(player.name, origin))
         self._enter(player, new)
 
@@ -199,6 +168,56 @@ class Presence:
                 map._replicator.tell_note([player._key_on(map)], Note.PLAY_BEGUN.pack(), True)
             else:
                 self._idle.append(player)
+
+    def _arrival_of(self, player: Player, profile: Profile | None) -> hooks.PlayerArriving:
+        return hooks.PlayerArriving(player, player.map, profile is None, None, None)
+
+    def _take_leave(
+        self, session: Session, player: Player, map: Map, forced: bool
+    ) -> tuple[Draft, list[bytes]]:
+        """Returns their next controller and state, and the notes that the client is owed."""
+        realm, origin, draft = self._realm, player.map, Draft(player)
+        if realm.is_handled(hooks.PlayerLeaving, origin):
+            draft.show()
+        event = hooks.PlayerLeaving(player, origin, map, draft.pair)
+        try:
+            with realm.journal.atomic():
+                (realm.announce if forced else realm.ask)(event)
+        except Exception:
+            draft.discard()
+            raise
+        unsent = self._unseat(session, player)
+        draft.take_late_changes()
+        draft.keep_room_for_items()
+        return draft, unsent
+
+    def _carry(self, player: Player, draft: Draft, map: Map) -> Entity | None:
+        """Put the draft and all that they own on a map. Returns their avatar there."""
+        origin, avatar, lost = player.map, player.avatar, self._realm.catalog.uncarried
+        ids = belongings_of(player.controller, player.state, avatar)
+        for walker in origin._handles(origin._world.having(ids, [Walk])):
+            walking.stop(walker)
+        owners.name_by_anchors(origin, ids, player)
+        records = origin._world.capture(ids, lost)
+        origin._world.destroy(ids)
+        luggage.leave_behind(origin, player)
+        for entity in (player.state, player.controller):  # an item put there would go with them
+            origin._world.remove(entity.id, Inventory)
+        draft.deliver(map)
+        ids = map._restore(records, draft.renamed)
+        traits.refill(map, ids, lost)
+        player.controller, player.state = draft.pair.controller, draft.pair.state
+        owners.name_by_ids(map, ids, (player.controller.id, player.state.id))
+        return avatar
+
+    @staticmethod
+    def _copy_of(origin: Map, controller: int, state: int, records: bytes) -> hooks.Pair:
+        return hooks.Pair(*Archive(origin, records)._handles((controller, state)))
+
+    @staticmethod
+    def _destroy_pair(old: hooks.Pair, origin: Map) -> None:
+        for entity in (old.state, old.controller):
+            origin._world.destroy(relations.train_of(entity))
 
     def _seat(
         self,

@@ -2,6 +2,7 @@
 
 import logging
 import random
+from collections.abc import Callable
 
 from worldkeep.errors import Disconnected
 from worldkeep.lifecycle.guest import Guest
@@ -20,7 +21,7 @@ class Redialler:
     ) -> None:
         self._guest = guest
         self._conditioner = conditioner
-        self._connector = connector
+        self._connector = self._first = connector  # on a cluster, the first is to the gateway
         self._random = random.Random(name)  # so that a crowd does not knock all at once
         self._is_open = True
         self._cause: Outage | None = None
@@ -33,6 +34,10 @@ class Redialler:
         if self._is_open:
             self._connector.receive()
         self._conditioner.deliver()
+        if guest.redirect is not None and guest.error is None:
+            self.close("the player is going on to their map")
+            to = guest.follow()
+            self._dial(lambda: self._first.onward(to.host, to.port, to.fingerprint))
         guest.advance(seconds)
         if self._is_open:
             self._connector.flush()
@@ -60,7 +65,7 @@ class Redialler:
             self._due = self._waited + self._pause * self._random.uniform(0.5, 1.0)
         self.close(outage)
         patience = self._guest.grace
-        if isinstance(self._cause, Restart):
+        if isinstance(self._cause, Restart) or self._guest.is_on_cluster:
             patience = max(patience, _PATIENCE_FOR_A_RESTART)
         if self._waited >= patience:
             last = "" if outage == self._cause else f" {outage}"
@@ -69,8 +74,14 @@ class Redialler:
             )
         elif self._waited >= self._due:
             self._guest.start_attempt()
-            self._is_open = True
-            try:
-                self._connector = self._connector.again()
-            except OSError as error:
-                self._guest.link_lost(Outage(f"No socket can be opened: {error}."))
+            if self._dial(self._first.again):
+                self._first = self._connector
+
+    def _dial(self, connect: Callable[[], Connector]) -> bool:
+        self._is_open = True
+        try:
+            self._connector = connect()
+        except OSError as error:
+            self._guest.link_lost(Outage(f"No socket can be opened: {error}."))
+            return False
+        return True

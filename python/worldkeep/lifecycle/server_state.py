@@ -42,7 +42,7 @@ class Publisher:
 
     def publish(self) -> None:
         realm = self._realm
-        records = realm.backstage._world.capture([self._state.id], ())
+        records = self._state.map._world.capture([self._state.id], ())
         if records == self._records:
             return
         self._records = records

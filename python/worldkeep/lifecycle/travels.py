@@ -72,7 +72,7 @@ class Travels:
         if profile and place and map and place.point is not None:
             at = Position(*place.point) if profile.moved else None
         else:
-            map = map or self._atlas.start
+            map = map or self._atlas.entrance
             at = map._design._position(None)
         if profile and place and (map.name, map.copy) != (place.map, place.copy):
             profile = profile.moved_to(None)  # their map is no more
@@ -213,8 +213,7 @@ class Travels:
         ):
             if ground.is_held_back:
                 journey.deadline = self._realm.uptime + game.load_timeout
-            elif self._realm.uptime >= journey.deadline:
-                session.drop(f"it did not load {map._label} within {game.load_timeout:g} seconds")
+            self._require_in_time(journey)
         elif player is None:
             # Many can become ready together, as when their map has loaded.
             if session.key not in self._presence.returning and not self._turnstile.lets_through():
@@ -231,24 +230,31 @@ class Travels:
         elif map.phase >= Phase.WAITING:
             self._move(journey, player)
 
+    def _require_in_time(self, journey: Journey) -> None:
+        if self._realm.uptime >= journey.deadline:
+            label, seconds = journey.map._label, self._realm.game.load_timeout
+            journey.session.drop(f"it did not load {label} within {seconds:g} seconds")
+
     def _announce(self, journey: Journey) -> None:
         at, place = journey.at, journey.profile and journey.profile.place
         point = (at.x, at.y) if at else place and place.point
         self.announce(journey.session, journey.map, point or journey.map._design.start)
 
     def _move(self, journey: Journey, player: Player) -> None:
-        assert journey.at is not None
         # Hooks may ask for the next journey while this one is carried out.
         del self.journeys[journey.session.key]
         try:
-            self._presence.move(journey.session, player, journey.map, journey.at, journey.forced)
+            self._carry_out(journey, player)
         except Rejected as rejection:
             self._fail(journey, rejection)
         except Exception as error:
             self._realm.errors.append(error)
             self._fail(journey, error, "the server failed; its log says why")
-        else:
-            journey.task._finish()
+
+    def _carry_out(self, journey: Journey, player: Player) -> None:
+        assert journey.at is not None
+        self._presence.move(journey.session, player, journey.map, journey.at, journey.forced)
+        journey.task._finish()
 
     def _fail(self, journey: Journey, error: Exception, public: str | None = None) -> None:
         session, reason = journey.session, public or str(error)

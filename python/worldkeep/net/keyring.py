@@ -78,6 +78,13 @@ class Keyring:
         return self.home / "pins" / f"{readable}-{digest}.json"
 
 
+class PassingKeyring(Keyring):
+    """For a server whose clients are told its fingerprint each time. It stores no key."""
+
+    def server_identity(self) -> ServerIdentity:
+        return _parse_identity(_new_identity())
+
+
 _COST_OF_A_PIN = "the next certificate that this server shows will be trusted"
 
 

@@ -70,3 +70,6 @@ class Connector(Transport, Protocol):
 
     def again(self) -> "Connector":
         """Dial the same server for the same dialer, without blocking. Raises OSError."""
+
+    def onward(self, host: str, port: int, fingerprint: str) -> "Connector":
+        """The same for a server that this one has named. With no host, it is at this one's."""

@@ -18,6 +18,7 @@ from worldkeep._core import (
     encode_progress,
     encode_query,
     encode_ready,
+    encode_redirect,
 )
 
 PROTOCOL = 1
@@ -165,6 +166,18 @@ class Query:
         return encode_query(self.number, self.json.encode())
 
 
+@dataclass(frozen=True)
+class Redirect:
+    host: str
+    port: int
+    fingerprint: str
+    ticket: bytes = field(repr=False)
+
+    def encode(self) -> bytes:
+        host, fingerprint = self.host.encode(), self.fingerprint.encode()
+        return encode_redirect(host, self.port, fingerprint, self.ticket)
+
+
 Message = (
     Hello
     | Declarations
@@ -179,6 +192,7 @@ Message = (
     | Ground
     | Ping
     | Query
+    | Redirect
 )
 _KINDS = {kind.__name__: kind for kind in Message.__args__}
 

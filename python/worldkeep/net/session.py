@@ -28,6 +28,7 @@ from worldkeep.net.messages import (
     Progress,
     Query,
     Ready,
+    Redirect,
 )
 from worldkeep.world.streaming.subscription import Subscription
 
@@ -140,7 +141,7 @@ class Session:
         except BadData as error:
             self.drop(f"it sent bad data: {error}")
 
-    def send(self, message: Prepare | Cancel | Ground | Ping | Query) -> None:
+    def send(self, message: Prepare | Cancel | Ground | Ping | Query | Redirect) -> None:
         self.link.send_stream(message.encode())
 
     def report(self, progress: tuple[float, str], now: float) -> None:

@@ -76,7 +76,7 @@ class Recorder(Guest):
 
     def _lose(self, outage: Outage) -> None:
         super()._lose(outage)
-        if self.reconnecting:
+        if self.reconnecting and self.player is not None:
             self._write(Act.LOST, str(outage).encode(errors="replace").decode())
 
     def _write(self, act: Act, *values: Any) -> None:

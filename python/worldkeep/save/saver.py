@@ -12,7 +12,6 @@ from typing import Any
 
 from worldkeep import limits
 from worldkeep.errors import SaveError
-from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.save import restorer
 from worldkeep.save.committer import Committer
 from worldkeep.save.requests import (
@@ -25,10 +24,8 @@ from worldkeep.save.requests import (
     unblocked,
 )
 from worldkeep.save.tasks import SaveBlock, SaveTask
-from worldkeep.save.writers import Writer
-from worldkeep.store import Fenced, InDoubt, SaveSlot, Store, StoreAway
+from worldkeep.store import Fenced, InDoubt, SaveSlot, StoreAway
 from worldkeep.world import hooks
-from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
 
@@ -51,22 +48,20 @@ class Schedule:
 
 
 class Saver:
-    def __init__(
-        self, realm: Realm, conductor: Conductor, store: Store, writer: Writer, schedule: Schedule
-    ) -> None:
+    def __init__(self, committer: Committer, schedule: Schedule, is_resuming: bool) -> None:
         """The first commit is made at once: ids must not be used before their lease is durable."""
-        self.store = store
+        self.store = committer.store
         self.blocks: dict[SaveBlock, None] = {}
-        self.committer = Committer(realm, conductor, store, writer)
-        self._realm = realm
-        self._conductor = conductor
-        self._writer = writer
+        self.committer = committer
+        self._realm = realm = committer.realm
+        self._conductor = committer.conductor
+        self._writer = committer.writer
         self._schedule = schedule
         self._queue: list[Request] = []
         self._unfinished: list[SaveTask] = []  # those that the writer has
         self._load: Load | None = None
         self._committed_at = self._autosaved_at = 0
-        self._is_resuming = realm.loading = restorer.resume(realm, conductor)
+        self._is_resuming = realm.loading = is_resuming
         self._commit_now()
 
     @property

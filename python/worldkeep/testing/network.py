@@ -113,3 +113,6 @@ class DialledSocket(Socket):
 
     def again(self) -> "DialledSocket":
         return self._again()
+
+    def onward(self, host: str, port: int, fingerprint: str) -> "DialledSocket":
+        raise OSError("a Sim has one server")

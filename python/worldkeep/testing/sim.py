@@ -36,6 +36,14 @@ class _Connection:
         return self.session.key
 
 
+class _SimulatedServer(Server):
+    _is_simulated = True
+
+    def __init__(self, game: Game, *, first_tick: int, **options: Any) -> None:
+        self._first_tick = first_tick
+        super().__init__(game, **options)
+
+
 class Sim:
     """`seed` seeds the world and the network. Latency is one way, and jitter adds up to so much.
 
@@ -55,7 +63,7 @@ class Sim:
         first_tick: int = 0,
         **server_options: Any,
     ) -> None:
-        self._options = {**server_options, "seed": seed, "save": save, "_first_tick": first_tick}
+        self._options = {**server_options, "seed": seed, "save": save, "first_tick": first_tick}
         self._seed = seed
         self._settings = LinkSettings(loss, latency_ms, jitter_ms)
         self._clock = Clock()
@@ -194,7 +202,7 @@ class Sim:
         self._start(game or self.server.game)
 
     def _start(self, game: Game) -> None:
-        self.server = Server(game, _simulated=True, **self._options)
+        self.server: Server = _SimulatedServer(game, **self._options)
         self._options["admin_secret"] = self.server.admin_secret  # for a host who reconnects
         self._socket = Socket()
         self.server._transports.append(self._socket)

@@ -77,7 +77,9 @@ class Realm:
         # By role and active features: the components that only the other features have.
         self.idle_classes: dict[object, list[type[Component]]] = {}
         self.losses: dict[Classes, Loss] = {}
+        self.offstage: list[Map] = []  # where entities can be that are on no map
         self.backstage = Backstage(self)
+        self.offstage.append(self.backstage)
         game._realms.add(self)
 
     @property
@@ -101,7 +103,7 @@ class Realm:
         for map in self.maps:
             if id in map._world:
                 return map
-        return self.backstage if id in self.backstage._world else None
+        return next((map for map in self.offstage if id in map._world), None)
 
     def entity(self, id: int) -> Entity | None:
         map = self.map_holding(id)

@@ -53,7 +53,7 @@ class Version:
     def live(self, settings: Settings) -> None:
         with on_interrupt(self._interrupted.set):
             try:
-                game = hosting.prepare(settings)
+                game = hosting.prepare(settings.target, settings.log_level, settings.trace)
             except Failure as failure:
                 self._answer(failure)
                 return
@@ -68,13 +68,13 @@ class Version:
     def _serve(self, game: wk.Game, settings: Settings) -> Word:
         with hosting.listening(game, settings) as (server, whereabouts):
             self._answer(whereabouts)
-            hosting.run(server, settings, lambda: self._has_order(0))
+            hosting.run(server, settings.status_every, lambda: self._has_order(0))
             order, self._order = self._order, None
             if order is not Word.PAUSE:
                 self._interrupted.set()
                 return Word.STOPPED
             try:
-                hosting.close(server, settings, restarting=True)
+                hosting.close(server, settings.target, restarting=True)
             except hosting.GameFailed as failure:  # the new code may be what mends it
                 Notice(logging.ERROR, str(failure)).write()
             return Word.PAUSED

@@ -49,6 +49,11 @@ class QuicConnector(Endpoint):
         timeout = min(self._timeout, limits.REDIAL_TIMEOUT)
         return QuicConnector(self._dialer, self._address, self._keyring, timeout, self._resolved)
 
+    def onward(self, host: str, port: int, fingerprint: str) -> "QuicConnector":
+        address = Address(host or self._peer[0], port, fingerprint)
+        timeout = min(self._timeout, limits.REDIAL_TIMEOUT)
+        return QuicConnector(self._dialer, address, self._keyring, timeout)
+
     def _prepare(self) -> None:
         self._peer = self._candidates.pop(0)
         self._socket = UdpSocket(self._peer)

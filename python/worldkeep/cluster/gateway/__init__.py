@@ -1,0 +1,1 @@
+"""The process that players dial. It admits them, starts maps, and keeps the server's state."""
