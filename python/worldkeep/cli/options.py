@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from worldkeep.cli.failures import Exit, Failure
 from worldkeep.cli.logs import LogLevel
 from worldkeep.net.address import Address as _Address
 from worldkeep.net.passwords import checked_admin_secret, checked_password
@@ -52,15 +53,16 @@ def _check_admin_secret(secret: str | None) -> str | None:
         raise typer.BadParameter(str(error)) from None
 
 
-def _check_host(host: str | None) -> str | None:
+def _check_host(option: typer.CallbackParam, host: str | None) -> str | None:
     if host is not None and not host.strip():  # it would mean every interface
-        raise typer.BadParameter("it is empty. Use 127.0.0.1, or 0.0.0.0 to let others in.")
+        message = f"{option.opts[0]} is empty. Use 127.0.0.1, or 0.0.0.0 to let others in."
+        raise Failure(message, Exit.USAGE)
     return host
 
 
 def _check_interval(seconds: float) -> float:
     if not seconds >= 0:
-        raise typer.BadParameter("it must be 0 or more seconds.")
+        raise Failure("--status-every must be 0 or more seconds.", Exit.USAGE)
     return seconds
 
 
