@@ -46,8 +46,9 @@ class Server(ServerWorld):
     for `timeout` seconds has dropped. As a context manager it closes itself. So many `threads`
     share the encoding for clients; the game's code always runs on the caller's.
 
-    With the path of a `save`, it goes on from that, and commits to it every `commit_every` seconds.
-    Every `autosave_every` seconds it also replaces the oldest of `autosaves` slots.
+    With a `save`, a path or a postgresql:// URL, it goes on from that, and commits to it every
+    `commit_every` seconds. Every `autosave_every` seconds it also replaces the oldest of
+    `autosaves` slots.
     """
 
     _first_tick = 0

@@ -33,6 +33,33 @@ def test_a_signal_saves_and_the_next_server_resumes(serve, worldkeep, number):
     assert json.loads(worldkeep("saves", "show", "world.db", "--json").finish().out)["seed"] == "7"
 
 
+def test_a_server_outlasts_a_restart_of_its_database(
+    serve, worldkeep, postgres, database, tmp_path
+):
+    server = serve("--save", database, "--reload")
+    first = swords_of_ada(server)
+    postgres.stop(immediate=True)
+    postgres.start()
+    assert first < swords_of_ada(server)
+    server.process.terminate()
+    assert server.finish().code == 0 and "saved to postgresql://keeper@/" in server.out
+    assert postgres.password not in server.out + server.err
+
+    assert len(swords_of_ada(serve("--save", database))) == 3
+    assert worldkeep("view", "--save", database, "--screenshot", "a.png").finish().code == 0
+    assert (tmp_path / "a.png").exists()
+
+
+def test_the_demo_saves_to_a_database(worldkeep, postgres, database):
+    demo = ("demo", "--headless", "--bots", 0, "--seconds", 0.5, "--save", database)
+    done = worldkeep(*demo).finish()
+    assert done.code == 0 and "saved in its database" in done.out
+    assert postgres.password not in done.out + done.err
+    summary = json.loads(worldkeep("saves", "show", database, "--json").finish().out)
+    assert [one["name"] for one in summary["players"]] == ["you"]
+    worldkeep(*demo, "--fresh").assert_explains(2, "empty database")
+
+
 def test_a_save_that_cannot_be_used_is_explained(serve, worldkeep, tmp_path):
     def serving(save):
         return worldkeep("serve", "arena", "--port", 0, "--save", save)

@@ -95,9 +95,9 @@ def test_a_bad_edit_changes_nothing(saves, ids, entity, assignment, words):
 def test_slots_are_copied_and_deleted(saves):
     first = contents("world.db")[1][2]
 
-    assert "--replace" in saves("copy", "world.db", "first", ODD_NAME).err
-    assert "printable" in saves("copy", "world.db", "first", "a\nb").err
-    assert saves("copy", "world.db", "first", ODD_NAME, "--replace").code == 0
+    assert "--replace" in saves("copy-slot", "world.db", "first", ODD_NAME).err
+    assert "printable" in saves("copy-slot", "world.db", "first", "a\nb").err
+    assert saves("copy-slot", "world.db", "first", ODD_NAME, "--replace").code == 0
     assert saves("delete", "world.db", "first").code == 0
 
     slots, (_, copied) = contents("world.db")

@@ -17,7 +17,7 @@ READERS = [
 ]
 WRITERS = [
     ("edit", "--player", "ada", "Purse.gold=1"),
-    ("copy", "first", "second"),
+    ("copy-slot", "first", "second"),
     ("delete", "first"),
 ]
 

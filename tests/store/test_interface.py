@@ -26,6 +26,16 @@ def test_rows_are_found_by_home_or_origin_once_each(store):
     assert (store.row(3), store.row(9)) == (b"c", None)
 
 
+def test_many_are_read_at_once_as_they_are_one_by_one(store):
+    top = 2**64 - 1
+    store.commit(Batch.of([(1, 5, 5, b"a"), (top, top, 5, b"b"), (3, 6, 0, b"c")]))
+    assert store.read_many([top, 3, 9], [5, top, 0]) == (
+        {top: b"b", 3: b"c"},
+        {5: {1: b"a", top: b"b"}, top: {top: b"b"}, 0: {}},
+    )
+    assert store.read_many([], []) == ({}, {})
+
+
 @pytest.mark.parametrize("id", [0, 2**53 + 1, 2**63 - 1, 2**63, 2**63 + 1, 2**64 - 1])
 def test_ids_use_all_64_bits_and_data_is_any_bytes(store, id):
     data = bytes(range(256))

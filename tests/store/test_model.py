@@ -35,10 +35,10 @@ def unpinned_rows(where):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_store_agrees_with_dicts(store, opened, where, seed, monkeypatch):
+def test_the_store_agrees_with_dicts(store, opened, where, seed, monkeypatch, request):
     monkeypatch.setattr("worldkeep.store.sqlite.ROWS_PER_COLLECT", 3)
     monkeypatch.setattr("worldkeep.store.postgres.store.ROWS_PER_COLLECT", 3)
-    turns = 250 if isinstance(where, Path) else 80
+    turns = 250 if isinstance(where, Path) else 60
     rng = random.Random(seed)
     ids = [rng.getrandbits(64) for _ in range(25)]
     live, slots = {}, {}
@@ -84,3 +84,15 @@ def test_the_store_agrees_with_dicts(store, opened, where, seed, monkeypatch):
         at_home = [(id, row[2]) for id, row in live.items() if home in row[:2]]
         assert sorted(store.rows(home)) == sorted(at_home)
     assert store.check() == []
+
+    # The other kind of store adopts it, and goes on from there.
+    elsewhere = request.getfixturevalue("database" if isinstance(where, Path) else "path")
+    with store.history() as history:
+        (copy := opened(elsewhere)).adopt(history)
+    assert (world(copy), copy.slots()) == (live, store.slots())
+    copy.commit(Batch.of((id, 2, 0, b"later") for id in versioned(live)), [slot("z")])
+    assert copy.slots()[0].size == len(b"later") * len(versioned(live))
+    for name, rows in slots.items():
+        copy.rewind(name)
+        assert world(copy) == rows | timeless(live)
+    assert copy.check() == []

@@ -3,10 +3,15 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+import psycopg
+
 from worldkeep.bench import postgres
+from worldkeep.store.postgres import Connection
+from worldkeep.store.postgres.writer import Writer
 
 
 class Postgres(postgres.Postgres):
@@ -28,3 +33,29 @@ class Postgres(postgres.Postgres):
         for pid in pids:
             with suppress(ProcessLookupError):
                 os.kill(int(pid), number)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def lose_next_answer(monkeypatch, then=lambda: None):
+    """The next write lands, and its connection breaks before the writer hears of that."""
+    real = Writer._commit
+
+    def commit(writer):
+        def execute(statement):
+            Connection.execute(db, statement)
+            db.close()
+            then()
+            raise psycopg.OperationalError("the connection is lost")
+
+        monkeypatch.setattr(Writer, "_commit", real)
+        db = writer._db
+        db.execute = execute
+        real(writer)
+
+    monkeypatch.setattr(Writer, "_commit", commit)

@@ -32,13 +32,13 @@ class SaveViewer:
         if not isinstance(charts, wk.SaveCharts):
             raise TypeError(f"A SaveViewer shows a wk.SaveCharts, not {charts!r:.80}.")
         if map is None and not charts.maps(slot, against):
-            raise wk.SaveError(f"{charts.path} holds no map yet. Play in it first.")
+            raise wk.SaveError(f"{charts.name} holds no map yet. Play in it first.")
         map = charts.maps(slot, against)[0] if map is None else map
         chart = charts.chart(map, slot, against)
         self._offscreen = offscreen
         self._closed = False
         self._last_picture = b""
-        self._window = open_window((1280, 720), f"worldkeep: {charts.path.name}", offscreen)
+        self._window = open_window((1280, 720), f"worldkeep: {charts.name}", offscreen)
 
         from worldkeep_viewer.browsing.table import Table  # importing it needs the display
 

@@ -7,6 +7,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import worldkeep as wk
 from worldkeep.bench.figures import CheckFailed, percentile
 from worldkeep.bench.forest import CELL_SIZE, TREES_PER_CELL, Tree, forest
 from worldkeep.bench.loopback import LoopbackClient
+from worldkeep.store import is_url, open_store
 
 STAGES = 5
 _COLUMNS = 25  # of cells
@@ -32,16 +34,25 @@ class PlainTree:
 
 
 def measure(
-    kept: int, loaded: int, seconds: float, on_stage: Callable[[], object] = lambda: None
+    kept: int,
+    loaded: int,
+    seconds: float,
+    on_stage: Callable[[], object] = lambda: None,
+    save: str | None = None,
 ) -> dict[str, object]:
+    if save is not None:
+        with closing(open_store(save)) as store:
+            if any(store.scan()):
+                raise wk.SaveError(f"{store.name} holds a world. Give a new file or database.")
     with tempfile.TemporaryDirectory() as folder:
-        path, start = Path(folder, "world.db"), time.perf_counter()
+        path, start = save or os.path.join(folder, "world.db"), time.perf_counter()
         count = _change_every_tree(path, math.ceil(max(kept, loaded) / TREES_PER_CELL))
         figures: dict[str, object] = {
             "kept": count,
             "writing_it_all_s": round(time.perf_counter() - start, 1),
-            "file_mb": round(path.stat().st_size / 1e6, 1),
         }
+        if not is_url(path):
+            figures["file_mb"] = round(os.path.getsize(path) / 1e6, 1)
         on_stage()
         pickling = _pickle(Path(folder, "world.pickle"), count)
         on_stage()
@@ -53,7 +64,7 @@ def _pin(map: wk.Map, numbers: range) -> list[wk.Pin]:
     return [map.keep_loaded((x * CELL_SIZE, y * CELL_SIZE)) for x, y in middles]
 
 
-def _change_every_tree(path: Path, cells: int) -> int:
+def _change_every_tree(path: str, cells: int) -> int:
     game = forest(view_radius=64.0, unload_after=0.0)
     game.streaming_budget = 1.0
     count = 0
@@ -87,7 +98,7 @@ def _pickle(path: Path, count: int) -> float:
 
 
 class _Run:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self._path = path
         self._game = game = forest(view_radius=64.0, unload_after=10.0)
         self._trees: list[wk.Entity] = []

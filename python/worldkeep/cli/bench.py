@@ -103,11 +103,15 @@ def _save(
     kept: Annotated[int, typer.Option(min=200, help="Changed entities in the save.")] = 1_000_000,
     loaded: Annotated[int, typer.Option(min=200, help="How many of them are loaded.")] = 100_000,
     seconds: Annotated[int, typer.Option(min=2, help="How long to measure commits.")] = 40,
+    where: Annotated[
+        str | None,
+        typer.Option("--save", metavar="SAVE", help="A new file or an empty database to fill."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """A large world is saved while 1% of what is loaded changes each second, beside pickling it."""
     with _running("save", save.STAGES) as advance:
-        figures = save.measure(kept, loaded, seconds, advance)
+        figures = save.measure(kept, loaded, seconds, advance, where)
     _report(figures, as_json)
 
 

@@ -10,7 +10,7 @@ import typer
 
 import worldkeep as wk
 from worldkeep.cli import window
-from worldkeep.cli.failures import Failure, as_text
+from worldkeep.cli.failures import Exit, Failure, as_text
 from worldkeep.cli.options import Record, Screenshot, Seconds
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.cli.summary import Summary
@@ -19,6 +19,7 @@ from worldkeep.demo.game import game as town
 from worldkeep.demo.guide import Guide
 from worldkeep.demo.processes import Demo, DemoFailed
 from worldkeep.demo.session import Session
+from worldkeep.store import is_url
 
 HEADLESS_SECONDS = 15.0
 USUAL_BOTS, MOST_BOTS = 50, 500
@@ -61,10 +62,10 @@ def demo(
         Path | None, typer.Option(metavar="FILE", help="Walk in a file of Tiled or LDtk instead.")
     ] = None,
     save: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
-            metavar="FILE",
-            help="Where the world is kept.",
+            metavar="SAVE",
+            help="The file or postgresql:// database in which the world is kept.",
             show_default="in your data folder; nowhere for a level",
         ),
     ] = None,
@@ -76,8 +77,10 @@ def demo(
     record: Record = None,
 ) -> None:
     """Walk among bots, each a real client of a real server on this machine."""
+    if fresh and save and is_url(save):
+        raise Failure("--fresh only moves a file aside. Give --save an empty database.", Exit.USAGE)
     try:
-        session = Session(str(level) if level else None, str(save) if save else None, fresh, seed)
+        session = Session(str(level) if level else None, save or None, fresh, seed)
         game = session.game()
     except (wk.LevelFileError, wk.DeclarationError) as error:
         raise Failure(str(error)) from error

@@ -103,9 +103,9 @@ StatusEvery = Annotated[
 Save = Annotated[
     str | None,
     typer.Option(
-        metavar="FILE",
+        metavar="SAVE",
         callback=_check_save,
-        help="Keep the world in this file, and go on from it if it exists.",
+        help="Keep the world in this file or postgresql:// database, and go on from what it holds.",
     ),
 ]
 Address = Annotated[

@@ -15,19 +15,29 @@ from worldkeep.cli.options import AsJson
 from worldkeep.cli.tables import literal, print_table
 from worldkeep.save.inspector import bans, editor, exporter, importer, reports, verifier
 from worldkeep.save.inspector.snapshot import Snapshot, reading
+from worldkeep.store import is_mistyped, is_url, shown
 
-app = typer.Typer(no_args_is_help=True, help="Look into, check and change save files.")
+app = typer.Typer(no_args_is_help=True, help="Look into, check and change saves.")
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A save.")]
+
+def _check_file(name: str) -> str:
+    if is_url(name) or is_mistyped(name):
+        raise typer.BadParameter("it must be a file. `worldkeep saves copy` writes to a database.")
+    return name
+
+
+Save = Annotated[str, typer.Argument(metavar="SAVE", help="A save, or a postgresql:// URL.")]
+NewSave = Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database.")]
+NewFile = Annotated[str, typer.Argument(metavar="TO", callback=_check_file, help="A new file.")]
 Slot = Annotated[str, typer.Argument(metavar="SLOT")]
 Entity = Annotated[int | None, typer.Option(metavar="ID", min=1, help="An entity's id.")]
 Player = Annotated[str | None, typer.Option(metavar="NAME", help="A player's name.")]
 
 
 @app.command("list")
-def list_slots(file: File, as_json: AsJson = False) -> None:
+def list_slots(save: Save, as_json: AsJson = False) -> None:
     """List the slots, newest first."""
-    with reading(file) as store:
+    with reading(save) as store:
         slots = store.slots()
     if as_json:
         print(json.dumps([reports.describe_slot(slot) for slot in slots]))
@@ -50,7 +60,7 @@ def list_slots(file: File, as_json: AsJson = False) -> None:
 
 @app.command()
 def show(
-    file: File,
+    save: Save,
     slot: Annotated[
         str | None, typer.Option(metavar="NAME", help="A slot instead of the live world.")
     ] = None,
@@ -64,7 +74,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Summarise a world, or list the records of its entities."""
-    world = _world(file, slot)
+    world = _world(save, slot)
     if not everything and (entity, player, map, component) == (None,) * 4:
         with working("Counting"):
             summary = reports.summary(world)
@@ -83,9 +93,9 @@ def show(
 
 @app.command()
 def diff(
-    file: File,
+    save: Save,
     other: Annotated[
-        Path | None, typer.Argument(metavar="[OTHER]", help="The newer save, if it is another.")
+        str | None, typer.Argument(metavar="[OTHER]", help="The newer save, if it is another.")
     ] = None,
     old: Annotated[
         str | None, typer.Option("--from", metavar="SLOT", help="The older side's slot.")
@@ -98,7 +108,7 @@ def diff(
     """Compare two worlds. A side with no slot is the live world."""
     if (other, old, new) == (None,) * 3:
         raise Failure("Give a second save, or a slot with --from or --to.", Exit.USAGE)
-    worlds = _world(file, old), _world(other or file, new)
+    worlds = _world(save, old), _world(other or save, new)
     with working("Comparing"):
         lines = reports.differences(*worlds)
     if as_json:
@@ -111,18 +121,18 @@ def diff(
 
 @app.command()
 def edit(
-    file: File,
+    save: Save,
     assignments: Annotated[list[str], typer.Argument(metavar="COMPONENT.FIELD=VALUE...")],
     entity: Entity = None,
     player: Player = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set values in the live world, after making a copy of the file."""
+    """Set values in the live world, after making a copy of the save."""
     target = player if entity is None else entity
     if target is None or (entity is not None and player is not None):
         raise Failure("Give either --entity ID or --player NAME.", Exit.USAGE)
     with working("Editing"):
-        changes, copy = editor.edit(file, target, assignments)
+        changes, copy = editor.edit(save, target, assignments)
     if not as_json:
         print_table((one.id, one.what, _arrow(one.old, one.new)) for one in changes)
     listed = [asdict(one) | {"id": str(one.id)} for one in changes]
@@ -130,37 +140,33 @@ def edit(
 
 
 @app.command()
-def verify(file: File, as_json: AsJson = False) -> None:
+def verify(save: Save, as_json: AsJson = False) -> None:
     """Check checksums, references and that each item has one place, in every slot too."""
-    with working("Verifying") as progress, reading(file) as store:
+    with working("Verifying") as progress, reading(save) as store:
         findings = verifier.verify(store, progress)
-    _report_findings(file, findings, as_json)
+    _report_findings(save, findings, as_json)
 
 
 @app.command()
-def backup(
-    file: File, to: Annotated[Path, typer.Argument(help="A new file.")], as_json: AsJson = False
-) -> None:
-    """Copy a save as of one commit, also while a server runs on it."""
-    with working("Copying"), reading(file) as store:
-        store.backup(to)
-    _conclude(f"Copied {file} to {to}.", as_json, file=str(to))
+def backup(save: Save, to: NewFile, as_json: AsJson = False) -> None:
+    """Copy a save to a file as of one commit, also while a server runs on it."""
+    with working("Copying"), reading(save) as store:
+        store.backup(Path(to))
+    _conclude(f"Copied {shown(save)} to {to}.", as_json, file=to)
 
 
 @app.command()
-def export(
-    file: File, to: Annotated[Path, typer.Argument(help="A new file.")], as_json: AsJson = False
-) -> None:
+def export(save: Save, to: NewFile, as_json: AsJson = False) -> None:
     """Write a whole save, with its slots, as JSON."""
-    with working("Exporting") as progress, reading(file) as store:
-        rows = exporter.export(store, to, progress)
-    _conclude(f"Exported {rows:,} rows to {to}.", as_json, file=str(to), rows=rows)
+    with working("Exporting") as progress, reading(save) as store:
+        rows = exporter.export(store, Path(to), progress)
+    _conclude(f"Exported {rows:,} rows to {to}.", as_json, file=to, rows=rows)
 
 
 @app.command("import")
 def import_save(
     source: Annotated[Path, typer.Argument(metavar="EXPORT", help="What `export` wrote.")],
-    to: Annotated[Path, typer.Argument(help="A new save.")],
+    to: NewSave,
     as_json: AsJson = False,
 ) -> None:
     """Make a new save from an export, and verify it."""
@@ -170,29 +176,37 @@ def import_save(
 
 
 @app.command()
-def copy(
-    file: File,
+def copy(save: Save, to: NewSave, as_json: AsJson = False) -> None:
+    """Copy a world with its slots, between files and databases."""
+    with working("Copying"), reading(save) as store:
+        editor.copy_world(store, to)
+    _conclude(f"Copied {shown(save)} to {shown(to)}.", as_json, save=shown(to))
+
+
+@app.command()
+def copy_slot(
+    save: Save,
     slot: Slot,
     to: Annotated[str, typer.Argument(help="The copy's name.")],
     replace: Annotated[bool, typer.Option("--replace", help="Replace a slot so named.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Copy a slot under another name."""
-    editor.copy_slot(file, slot, to, replacing=replace)
+    editor.copy_slot(save, slot, to, replacing=replace)
     _conclude(f"Copied {slot!r} to {to!r}.", as_json, slot=to)
 
 
 @app.command()
-def delete(file: File, slot: Slot, as_json: AsJson = False) -> None:
+def delete(save: Save, slot: Slot, as_json: AsJson = False) -> None:
     """Delete a slot."""
-    editor.delete_slot(file, slot)
+    editor.delete_slot(save, slot)
     _conclude(f"Deleted {slot!r}.", as_json, slot=slot)
 
 
 @app.command("bans")
-def list_bans(file: File, as_json: AsJson = False) -> None:
+def list_bans(save: Save, as_json: AsJson = False) -> None:
     """List who is banned, oldest first."""
-    found = bans.listed(file)
+    found = bans.listed(save)
     if as_json:
         print(json.dumps([asdict(ban) | {"since": ban.since.isoformat()} for ban in found]))
         return
@@ -205,15 +219,15 @@ def list_bans(file: File, as_json: AsJson = False) -> None:
 
 @app.command()
 def unban(
-    file: File, name: Annotated[str, typer.Argument(metavar="NAME")], as_json: AsJson = False
+    save: Save, name: Annotated[str, typer.Argument(metavar="NAME")], as_json: AsJson = False
 ) -> None:
     """Lift a ban."""
-    bans.lift(file, name)
+    bans.lift(save, name)
     _conclude(f"{name!r} may join again.", as_json, name=name)
 
 
-def _world(file: Path, slot: str | None) -> Snapshot:
-    with working("Reading"), reading(file) as store:
+def _world(save: str, slot: str | None) -> Snapshot:
+    with working("Reading"), reading(save) as store:
         return Snapshot(store.scan(slot))
 
 
@@ -236,15 +250,15 @@ def _print_summary(summary: dict[str, Any], as_json: bool) -> None:
             print_table([[title, *list(rows[0])[1:]], *(list(row.values()) for row in rows)])
 
 
-def _report_findings(file: Path, findings: list[verifier.Finding], as_json: bool) -> None:
+def _report_findings(save: str, findings: list[verifier.Finding], as_json: bool) -> None:
     faults = sum(one.is_fault for one in findings)
     if findings and not as_json:
         print_table(_finding_rows(findings))
     listed = [asdict(one) | {"id": one.id and str(one.id)} for one in findings]
     if as_json or not faults:
-        _conclude(f"{file} is sound.", as_json, sound=not faults, findings=listed)
+        _conclude(f"{shown(save)} is sound.", as_json, sound=not faults, findings=listed)
     if faults:
-        raise Failure(f"{file} has faults: {faults:,}. Mend them, or restore a backup.")
+        raise Failure(f"{shown(save)} has faults: {faults:,}. Mend them, or restore a backup.")
 
 
 def _finding_rows(findings: list[verifier.Finding]) -> Iterator[tuple[object, ...]]:

@@ -26,6 +26,7 @@ from worldkeep.cli.reload.supervisor import Supervisor
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.hosting.controls import DEFAULT_METRICS_PORT
 from worldkeep.net.address import DEFAULT_PORT
+from worldkeep.store import shown
 
 EXAMPLES = """Examples:
 
@@ -101,4 +102,4 @@ def serve(
         with on_interrupt(stop.set), hosting.listening(game, settings) as (server, whereabouts):
             whereabouts.show()
             hosting.run(server, status_every, stop.is_set)
-    print("Stopped." if save is None else f"Stopped, and saved to {as_text(save)}.")
+    print("Stopped." if save is None else f"Stopped, and saved to {as_text(shown(save))}.")

@@ -21,7 +21,9 @@ def _option(metavar: str, help: str) -> object:
     return typer.Option(metavar=metavar, help=help, rich_help_panel="A save instead of a server")
 
 
-File = Annotated[Path | None, _option("FILE", "Browse this save as a map. It is only read.")]
+File = Annotated[
+    str | None, _option("SAVE", "Browse this file or database as a map. It is only read.")
+]
 Map = Annotated[str | None, _option("NAME", "The map to start on; by default the fullest.")]
 Slot = Annotated[str | None, _option("SLOT", "A slot instead of the live world.")]
 Against = Annotated[str | None, _option("SLOT", "Show the differences from this older slot.")]
@@ -29,7 +31,7 @@ Game = Annotated[str | None, _option("MODULE:GAME", "Draw its designed world ben
 
 
 def view_save(
-    file: Path,
+    file: str,
     choice: tuple[str | None, str | None, str | None],
     game: str | None,
     seconds: float | None,

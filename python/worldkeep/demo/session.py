@@ -38,9 +38,13 @@ class Session:
     def game(self) -> wk.Game:
         return town if self.level is None else game_in(Path(self.level))
 
-    def open(self) -> tuple[wk.Server, Path | None, str]:
-        """The server, the file that it saves to, and what to tell the user about that."""
+    def open(self) -> tuple[wk.Server, Path | str | None, str]:
+        """The server, where it saves, and what to tell the user about that."""
         game, notice = self.game(), ""
+        if self.save is not None and self.save.startswith("postgres") and ":/" in self.save:
+            where = "its database"  # the URL may hold a password
+            server = self._start(game, self.save, "The database")
+            return server, where, f"Resuming from {where}." if server.time else "A new world."
         if self.save is not None:
             return self._resume(game, Path(self.save))
         if self.level is None:
@@ -57,13 +61,16 @@ class Session:
             wk.Server(game, save=path).close()  # proves that it is a save, and that nobody has it
             old = path.replace(path.with_name(f"{path.name}.old"))
             notice = f"A new world. The last one is now {old}."
-        server = wk.Server(game, seed=self.seed, save=path, timeout=_TIMEOUT)
+        return self._start(game, str(path), str(path)), path, notice
+
+    def _start(self, game: wk.Game, save: str, name: str) -> wk.Server:
+        server = wk.Server(game, seed=self.seed, save=save, timeout=_TIMEOUT)
         if any(warning.code == "seed-ignored" for warning in server.warnings):
             server.close()
             raise SeedTaken(
-                f"{path} holds a world of another seed. Add --fresh, or give another --save."
+                f"{name} holds a world of another seed. Add --fresh, or give another --save."
             )
-        return server, path, notice
+        return server
 
 
 class SeedTaken(Exception):

@@ -13,7 +13,7 @@ from worldkeep.store.base import (
     Store,
     StoreAway,
 )
-from worldkeep.store.location import Location, is_url, shown
+from worldkeep.store.location import Location, is_mistyped, is_url, shown
 from worldkeep.store.sqlite import SqliteStore
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "SaveSlot",
     "Store",
     "StoreAway",
+    "is_mistyped",
     "is_url",
     "open_store",
     "shown",
@@ -34,6 +35,11 @@ __all__ = [
 
 def open_store(where: Location, *, read_only: bool = False) -> Store:
     """Open a save, creating it unless `read_only`. It may have one writer and any readers."""
+    if is_mistyped(where):
+        raise SaveError(
+            f"Cannot open the save {shown(where)}: a database's URL starts with postgresql://, "
+            "and is given as text, not as a Path."
+        )
     if not is_url(where):
         return SqliteStore(os.fspath(where), read_only=read_only)
     try:

@@ -6,11 +6,17 @@ import re
 Location = str | os.PathLike[str]
 
 _URL = re.compile(r"(\w+://)(?:([^:@/?]*)(?::[^@/]*)?@)?([^@?]*)(?:\?([^@]*))?")
+_NEAR_MISS = re.compile(r"postgres[\w+]*:/", re.IGNORECASE)
 _NAMING_OPTIONS = ("host=", "port=", "dbname=", "user=", "service=")
 
 
 def is_url(where: Location) -> bool:
     return os.fspath(where).startswith(("postgresql://", "postgres://"))
+
+
+def is_mistyped(where: Location) -> bool:
+    """A URL that has been through `Path`, or has another program's scheme, is no file's name."""
+    return not is_url(where) and _NEAR_MISS.match(os.fspath(where)) is not None
 
 
 def is_ambiguous(url: str) -> bool:
@@ -20,7 +26,7 @@ def is_ambiguous(url: str) -> bool:
 
 def shown(where: Location) -> str:
     text = os.fspath(where)
-    if not is_url(text):
+    if not is_url(text) and not is_mistyped(text):
         return text
     if (match := _URL.fullmatch(text)) is None:
         return "postgresql://..."

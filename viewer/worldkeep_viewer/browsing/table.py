@@ -233,7 +233,7 @@ class Table(Part):
 
     def _draw_panels(self, sprites: Sprites) -> None:
         camera, sidebar = self._camera, self._sidebar
-        sidebar.begin(sprites, camera, self._charts.path.name)
+        sidebar.begin(sprites, camera, self._charts.name)
         headings = (
             ("Map (M)", ""),
             ("Slot (L)", "the live world"),

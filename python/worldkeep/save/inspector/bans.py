@@ -1,12 +1,10 @@
 """The bans in a save, for an operator who has only the file."""
 
-from pathlib import Path
-
 from worldkeep._core import frame_row
 from worldkeep.errors import SaveError
 from worldkeep.lifecycle.bans import BANS, Ban, bans_in
 from worldkeep.save.inspector.snapshot import Snapshot, reading, writing
-from worldkeep.store import TIMELESS, Batch, Store
+from worldkeep.store import TIMELESS, Batch, Location, Store
 from worldkeep.world.keeping.records import Note, Record
 from worldkeep.world.keeping.vault import note_id, spare_id
 
@@ -14,13 +12,13 @@ _NOTE = note_id(BANS)
 _SPARE = spare_id(_NOTE)
 
 
-def listed(path: Path) -> list[Ban]:
-    with reading(path) as store:
+def listed(where: Location) -> list[Ban]:
+    with reading(where) as store:
         return bans_in(_entries(store))
 
 
-def lift(path: Path, name: str) -> None:
-    with writing(path) as store:
+def lift(where: Location, name: str) -> None:
+    with writing(where) as store:
         entries = _entries(store)
         if entries.pop(name, None) is None:
             raise SaveError(f"{name!r:.80} is not banned. `worldkeep saves bans` lists who is.")

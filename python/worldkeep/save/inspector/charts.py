@@ -2,7 +2,7 @@
 
 import os
 from functools import lru_cache
-from pathlib import Path
+from pathlib import PurePath
 
 from worldkeep.errors import SaveError
 from worldkeep.game.game import Game
@@ -11,7 +11,7 @@ from worldkeep.save.inspector.chart import Chart
 from worldkeep.save.inspector.snapshot import MALFORMED, Snapshot, reading
 from worldkeep.save.inspector.underlay import Misfit, Underlay
 from worldkeep.save.inspector.values import listed
-from worldkeep.store import SaveSlot
+from worldkeep.store import SaveSlot, is_url, shown
 from worldkeep.world.catalog import Catalog
 
 _WORLDS_KEPT = 3
@@ -21,13 +21,14 @@ class SaveCharts:
     """Reads a save without changing or holding it, so a server may be running on it.
 
     A slot of None is the live world. With the `game`, charts also have its designed world. Every
-    failure is a `wk.SaveError`.
+    failure is a `wk.SaveError`. `name` is that of the file or the database.
     """
 
-    def __init__(self, path: str | os.PathLike[str], game: Game | None = None) -> None:
+    def __init__(self, save: str | os.PathLike[str], game: Game | None = None) -> None:
         if game is not None and not isinstance(game, Game):
             raise TypeError(f"game is a wk.Game, or None, not {game!r:.80}.")
-        self.path = Path(path)
+        self._where = save
+        self.name = PurePath(shown(save).partition("?")[0] if is_url(save) else save).name
         self.game = game
         self.slots: list[SaveSlot] = []
         self._catalog = None if game is None else Catalog(game)
@@ -36,7 +37,7 @@ class SaveCharts:
 
     def refresh(self) -> None:
         """List the slots again, and have later charts show what has been saved since."""
-        with reading(self.path) as store:
+        with reading(self._where) as store:
             self.slots = store.slots()
         self._census.cache_clear()
 
@@ -64,14 +65,14 @@ class SaveCharts:
             raise self._malformed(error) from error
 
     def _read(self, slot: str | None) -> Census:
-        with reading(self.path) as store:
+        with reading(self._where) as store:
             rows = list(store.scan(slot))
         world = Snapshot(rows)
         for note in world.notes("counters"):
             if self.game is not None and note["game"] != self.game.name:
                 raise SaveError(
-                    f"{self.path} is a save of {note['game']!r}, not of {self.game.name!r}. Give "
-                    "its own game, or none."
+                    f"{shown(self._where)} is a save of {note['game']!r}, not of "
+                    f"{self.game.name!r}. Give its own game, or none."
                 )
         try:
             return Census(world)
@@ -80,5 +81,6 @@ class SaveCharts:
 
     def _malformed(self, error: Exception) -> SaveError:
         return SaveError(
-            f"A note in {self.path} is malformed ({error!r}). Run `worldkeep saves verify` on it."
+            f"A note in {shown(self._where)} is malformed ({error!r}). "
+            "Run `worldkeep saves verify` on it."
         )

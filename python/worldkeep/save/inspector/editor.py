@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -17,7 +18,7 @@ from worldkeep.save.inspector.reports import component_named
 from worldkeep.save.inspector.snapshot import Entry, Snapshot, writing
 from worldkeep.save.inspector.values import listed
 from worldkeep.save.inspector.verifier import Finding, check_entries
-from worldkeep.store import Batch, Store
+from worldkeep.store import Batch, Location, Store, is_mistyped, is_url, open_store
 from worldkeep.world.keeping.records import Record, join_parts, split_parts
 
 _USE_AN_EXPORT = "Only values in force can be set here; edit an export instead."
@@ -31,12 +32,14 @@ class Change:
     new: Any
 
 
-def edit(path: Path, target: int | str, assignments: Sequence[str]) -> tuple[list[Change], Path]:
+def edit(
+    where: Location, target: int | str, assignments: Sequence[str]
+) -> tuple[list[Change], Path]:
     """Set `Component.field=value` on an entity, or on a player: all, or none.
 
     Also returns where the save as it was has been copied to.
     """
-    with writing(path) as store:
+    with writing(where) as store:
         world = Snapshot(store.scan())
         ids = [entry.id for entry in _entries_of(world, target)]
         before = _findings(world, ids)
@@ -46,6 +49,7 @@ def edit(path: Path, target: int | str, assignments: Sequence[str]) -> tuple[lis
                 raise ValueError(f"That would leave {fresh[0].id} unsound. {fresh[0].message}")
         except (TypeError, ValueError) as error:
             raise SaveError(f"{error} Nothing was changed.") from error
+        path = Path("world.db" if is_url(where) else where)
         names = (path.with_name(f"{path.stem}.before-edit-{n}{path.suffix}") for n in count(1))
         copy = next(name for name in names if not name.exists())
         store.backup(copy)
@@ -53,17 +57,28 @@ def edit(path: Path, target: int | str, assignments: Sequence[str]) -> tuple[lis
     return changes, copy
 
 
-def copy_slot(path: Path, slot: str, to: str, *, replacing: bool) -> None:
+def copy_world(source: Store, to: Location) -> None:
+    """With its slots, to a new file or an empty database. It arrives whole or not at all."""
+    if not is_url(to) and not is_mistyped(to):
+        source.backup(Path(to))
+        return
+    with closing(open_store(to)) as target, source.history() as history:
+        target.adopt(history)
+
+
+def copy_slot(where: Location, slot: str, to: str, *, replacing: bool) -> None:
     check_slot_name(to)
-    with writing(path) as store:
+    with writing(where) as store:
         if not replacing and any(one.name == to for one in store.slots()):
-            raise SaveError(f"{path} has a slot {to!r} already. Choose another name, or --replace.")
+            raise SaveError(
+                f"{store.name} has a slot {to!r} already. Choose another name, or --replace."
+            )
         store.copy_slot(slot, to)
         _collect(store)
 
 
-def delete_slot(path: Path, slot: str) -> None:
-    with writing(path) as store:
+def delete_slot(where: Location, slot: str) -> None:
+    with writing(where) as store:
         store.delete_slot(slot)
         _collect(store)
 

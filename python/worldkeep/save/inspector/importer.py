@@ -11,12 +11,12 @@ from typing import Any
 from worldkeep.errors import SaveError
 from worldkeep.game import scalars
 from worldkeep.save.inspector import documents
-from worldkeep.save.inspector.editor import check_slot_name
+from worldkeep.save.inspector.editor import check_slot_name, copy_world
 from worldkeep.save.inspector.legend import Legend
 from worldkeep.save.inspector.snapshot import legend_of
 from worldkeep.save.inspector.values import whole_number
 from worldkeep.save.inspector.verifier import Finding, verify
-from worldkeep.store import Batch, SaveSlot, Store, open_store
+from worldkeep.store import Batch, Location, SaveSlot, Store, is_url, open_store, shown
 from worldkeep.store.base import Row
 from worldkeep.world.keeping.records import Note
 
@@ -34,9 +34,10 @@ _SLOT_KEYS = {
 }
 
 
-def import_save(source: Path, path: Path) -> list[Finding]:
-    """The file appears whole or not at all. Returns what `verify` finds in it."""
-    if path.exists():
+def import_save(source: Path, to: Location) -> list[Finding]:
+    """The save appears whole or not at all. Returns what `verify` finds in it."""
+    path = None if is_url(to) else Path(to)
+    if path is not None and path.exists():
         raise SaveError(f"{path} already exists. Choose another name, or move it.")
     try:
         live, slots = _read(source.read_bytes())
@@ -46,7 +47,7 @@ def import_save(source: Path, path: Path) -> list[Finding]:
         raise SaveError(f"Cannot import {source}: {error}") from error
     try:
         with (
-            TemporaryDirectory(prefix=".importing-", dir=path.parent) as folder,
+            TemporaryDirectory(prefix=".importing-", dir=path.parent if path else None) as folder,
             closing(open_store(Path(folder, "draft.db"))) as store,
         ):
             held: Rows = {}
@@ -55,10 +56,10 @@ def import_save(source: Path, path: Path) -> list[Finding]:
                 _commit(store, held, rows, [slot])
                 held = rows
             _commit(store, held, live, [])
-            store.backup(path)
+            copy_world(store, to)
             return verify(store)
     except OSError as error:
-        raise SaveError(f"Cannot write {path}: {error.strerror}. Check the path.") from error
+        raise SaveError(f"Cannot write {shown(to)}: {error.strerror}. Check the path.") from error
 
 
 def _commit(store: Store, held: Rows, rows: Rows, slots: list[SaveSlot]) -> None:

@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from worldkeep._core import BadData, unframe_row
@@ -13,7 +12,7 @@ from worldkeep.errors import SaveError
 from worldkeep.lifecycle.shelf import anchor_of
 from worldkeep.save.inspector.legend import Legend, Part
 from worldkeep.save.inspector.values import listed
-from worldkeep.store import Store, open_store
+from worldkeep.store import Location, Store, open_store
 from worldkeep.store.base import Row
 from worldkeep.world.generation.blueprint import Kind
 from worldkeep.world.keeping.records import Form, Layout, Note, Record
@@ -73,17 +72,17 @@ class Home:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Store]:
+def reading(where: Location) -> Iterator[Store]:
     """All reads see one commit, whatever a server writes meanwhile."""
-    with closing(open_store(path, read_only=True)) as store:
+    with closing(open_store(where, read_only=True)) as store:
         store.freeze()
         yield store
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Store]:
-    open_store(path, read_only=True).close()  # a writer would create a missing file
-    with closing(open_store(path)) as store:
+def writing(where: Location) -> Iterator[Store]:
+    open_store(where, read_only=True).close()  # a writer would create a missing file
+    with closing(open_store(where)) as store:
         yield store
 
 
