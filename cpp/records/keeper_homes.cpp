@@ -86,7 +86,7 @@ Keeper::Seat& Keeper::seat_of(Index entity) {
 
 void Keeper::settle() {
   world_.log_marks();
-  std::vector<EntityId> unloading;
+  std::set<EntityId> unloading;
   changes_.drain([&](Index entity) {
     if (!world_.is_live(entity)) return;
     seat(entity);
@@ -95,13 +95,15 @@ void Keeper::settle() {
       const LayerState layer = layer_of(entity);
       // A stray is put away with its cell, whose note must say that it has rows.
       const bool is_stray = !home.open && home.cell;
-      if (layer == LayerState::kUnloaded && !is_stray) unloading.push_back(world_.id_of(entity));
+      const EntityId id = world_.id_of(entity);
+      if (layer == LayerState::kUnloaded && !is_stray && unloading.insert(id).second)
+        note_dependants(id);  // what it carries goes too, also if that was inert already
       set_inert(entity, home.hidden || layer != LayerState::kActivated);
     }
     seats_[entity].fresh = false;
   });
   for (EntityId id : unloading) write(world_.find(id));
-  discard(unloading);
+  discard(std::vector(unloading.begin(), unloading.end()));
 }
 
 void Keeper::seat(Index entity) {

@@ -169,3 +169,17 @@ def test_a_renamed_layer_keeps_its_state_and_its_entities(make, streams):
     assert (town.update(new).oils(), new.codes()) == ([], [])
     switch(new, ACTIVATED)
     assert new.oils() == [7, 9]
+
+
+def test_an_inert_layer_unloads_with_all_that_its_entities_carry(make, streams):
+    town = with_fair(make()).start()
+    cart = town.map.spawn(wk.Position(3, 3), layer=town.fair)
+    chest, lamp = town.map.spawn(wk.Inventory()), town.map.spawn(Lamp(9))
+    chest.attach_to(cart)
+    lamp.attach_to(chest)
+    coins = chest.inventory.add(town.coin, count=4)
+    switch(town, LOADED)
+    switch(town, UNLOADED)
+    assert not (lamp.exists or coins.exists)
+    switch(town, ACTIVATED)
+    assert (lamp.parent, coins.holder) == (chest, chest)
