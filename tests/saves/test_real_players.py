@@ -65,6 +65,24 @@ def test_a_sim_plays_as_a_real_player_and_the_name_stays_theirs(keep):
         assert [item.id for item in server.player("ada").avatar.inventory] == [gem]
 
 
+@pytest.mark.parametrize("service", [False, True])
+def test_a_name_that_a_sim_used_first_goes_to_the_first_real_player(
+    keep, service, monkeypatch, tmp_path
+):
+    if service:
+        profiles = {}
+        keep.game.profile_loader(profiles.get)
+        keep.game.profile_saver(profiles.__setitem__)
+    with Sim(keep.game, save=keep.path) as sim:
+        sim.join("ada")
+    with serving(keep) as server:
+        with joined(server):
+            pass
+        monkeypatch.setenv("WORLDKEEP_HOME", str(tmp_path / "another machine"))
+        with pytest.raises(wk.Rejected, match="somebody else"), joined(server):
+            pass
+
+
 def test_a_client_follows_a_load(keep):
     def turns():
         door = ada.map.cell(0, 0).placed("door")

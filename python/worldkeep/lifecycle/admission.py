@@ -10,6 +10,7 @@ from worldkeep.errors import Rejected
 from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.lifecycle.bans import Bans
 from worldkeep.lifecycle.doorman import Guesses
+from worldkeep.lifecycle.profile import SIMULATED
 from worldkeep.net.link import Link
 from worldkeep.net.messages import PROTOCOL, Declarations, Hello
 from worldkeep.world.hooks import PlayerJoining
@@ -107,11 +108,13 @@ class Admission:
         if len(hello.secret) < _SHORTEST_SECRET:
             raise Rejected("The client's secret is too short.")
         own = _digest(hello.secret).hex()
-        if bound and hello.secret != passkey and not hmac.compare_digest(bound, own):
+        if hello.secret == passkey:
+            return bound or f"{SIMULATED}{own}"
+        if bound and not bound.startswith(SIMULATED) and not hmac.compare_digest(bound, own):
             raise Rejected(
                 f"The name {hello.name!r} belongs to somebody else here. Choose another."
             )
-        return bound or own
+        return own
 
 
 def _digest(secret: bytes) -> bytes:

@@ -7,6 +7,9 @@ from worldkeep.game.maps import Point
 from worldkeep.world import relations
 from worldkeep.world.entity import Entity
 
+# Begins the identity of a Sim's player. Anybody can work out their secret, so it keeps no name.
+SIMULATED = "simulated "
+
 
 @dataclass(frozen=True)
 class Place:

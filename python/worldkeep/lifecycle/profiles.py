@@ -12,7 +12,7 @@ from typing import Any
 
 from worldkeep.errors import Rejected
 from worldkeep.lifecycle import profile_export, profile_import
-from worldkeep.lifecycle.profile import Place, Profile
+from worldkeep.lifecycle.profile import SIMULATED, Place, Profile
 from worldkeep.lifecycle.profile_import import BadProfile
 from worldkeep.lifecycle.shelf import SavedShelf, Shelf
 from worldkeep.lifecycle.waiting import Job, Steps, awaited
@@ -88,7 +88,9 @@ class Profiles:
         finally:
             if self._missed.get(name) is missed:
                 del self._missed[name]
-        if document.get("identity") not in (None, identity):
+        owner = document.get("identity")
+        is_free = str(owner).startswith(SIMULATED) and not identity.startswith(SIMULATED)
+        if owner not in (None, identity) and not is_free:
             raise Rejected(f"The name {name!r} belongs to somebody else here. Choose another.")
         saved, shadow = self._handed.get(name, (None, None))
         if shadow is not None and saved == document.get("place"):  # they played nowhere else
