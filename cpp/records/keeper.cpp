@@ -148,7 +148,10 @@ void Keeper::alias(EntityId live, EntityId stored) {
   scribe_.to_stored[live] = stored;
   scribe_.to_live[stored] = live;
   // Its row may be that of an earlier visit.
-  if (const Index entity = world_.find(live); entity != kNone) changes_.note(entity);
+  if (const Index entity = world_.find(live); entity != kNone) {
+    changes_.note(entity);
+    if (Seat& seat = seat_of(entity); seat.checksum) seat.checksum = 1;  // which no row matches
+  }
 }
 
 std::string Keeper::row_of(Index entity) {

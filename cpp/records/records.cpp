@@ -5,6 +5,9 @@
 namespace wk {
 namespace {
 
+// A lasting number for a player's controller or state, whose ids change as they come and go.
+bool is_anchor(EntityId id) { return id >> 62 == 1; }
+
 size_t mask_size(const ComponentType& type) { return type.fields.size() / 8 + 1; }
 
 Bytes take_field(Reader& in, FieldType type) {
@@ -90,7 +93,9 @@ void Payloads::apply(World& world, Index entity, ComponentId component, Bytes pa
     if (kind == FieldType::kBlob) {
       world.set_blob(values, number, text_of(value));
     } else if (kind == FieldType::kReference) {
-      values.set(number, renamed(renames, load<EntityId>(value.data())));
+      // A game's own fields go on holding an anchor. Only the core's links need the live id.
+      const auto id = load<EntityId>(value.data());
+      values.set(number, component >= kBuiltinCount && is_anchor(id) ? id : renamed(renames, id));
     } else {
       copy_field(values.at(number), value.data(), width_of(kind));
     }

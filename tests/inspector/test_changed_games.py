@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import worldkeep as wk
-from worldkeep.lifecycle.shelf import anchor_of
 from worldkeep.testing import Sim
+from worldkeep.world.anchors import anchor_of
 
 from support.editions import codes, component, edition, enter, everywhere
 from support.museum import alter, contents

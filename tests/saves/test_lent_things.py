@@ -1,5 +1,7 @@
 """What one player carries and another owns stays that other's."""
 
+import contextlib
+
 import pytest
 
 import worldkeep as wk
@@ -59,3 +61,26 @@ def test_a_lent_thing_keeps_its_owner(tmp_path, saved, happen):
         assert bob.map.get(held.id).owner == ada.controller
         assert bob.map.get(attached.id).owner == ada.state
         sim.assert_converged()
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_thing_that_is_sent_to_its_owners_map_is_theirs_again(undone):
+    game = wk.Game("lending")
+    game.map("field"), game.map("cave"), game.avatar(wk.Inventory())
+    sword = game.item("sword")
+    sim = Sim(game)
+    sim.join("ada"), sim.join("bob")
+    ada, bob = sim.server.players
+    held = bob.avatar.inventory.add(sword)
+    held.owner = ada
+    chest = sim.server.map("cave").spawn(wk.Inventory())
+
+    with contextlib.suppress(wk.Rejected), sim.server.atomic():
+        held.move_to(chest.inventory)
+        if undone:
+            raise wk.Rejected("No deal.")
+    assert held.owner == (ada.controller if undone else None)
+    ada.travel("cave")
+    sim.settle()
+    held.move_to(chest.inventory)
+    assert held.owner == ada.controller

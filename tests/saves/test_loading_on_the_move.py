@@ -1,5 +1,6 @@
 """A load that arrives while players travel, join or leave: tried at each tick of that."""
 
+import itertools
 from concurrent.futures import Future
 
 import pytest
@@ -136,3 +137,30 @@ def test_a_joiner_keeps_the_profile_that_a_service_gave(keep, ticks):
     keep.sim.step(ticks)
     keep.load("a")
     assert ada.avatar[Mark].number == 7
+
+
+def knock(player: wk.Player) -> None:
+    pass
+
+
+class Knocked(wk.Event):
+    number: int
+
+
+@TICKS
+def test_no_reply_or_event_is_lost_when_a_load_takes_a_player_elsewhere(keep, ticks):
+    keep.game.command(knock), keep.game.event(Knocked)
+    keep.game.on(wk.PlayerLeaving)(lambda event: event.player.send(Knocked(next(sent))))
+    sent = itertools.count()
+    (ada,) = keep.start("ada", seed=ticks, latency_ms=70)
+    keep.save("a")
+    keep.travel("hall")
+
+    loading = keep.server.load("a")
+    keep.sim.step(ticks)
+    reply = ada.call(knock)
+    keep.finish(loading)
+    keep.settle()
+
+    assert reply.done() and ada.map.name == "yard"
+    assert [one.number for one in ada.take_events() if isinstance(one, Knocked)] == [0, 1]

@@ -175,3 +175,16 @@ def test_stopping_during_a_load_leaves_one_world_or_the_other_and_says_which(kee
             task.result()
     else:
         assert task.result().name == "a"
+
+
+@pytest.mark.parametrize("to", ["hall", "yard"])
+def test_a_traveller_is_saved_though_a_hook_wrote_their_rows_as_they_arrived(keep, to):
+    keep.game.on(wk.PlayerArriving)(lambda event: event.map.reset((900, 900, 901, 901)))
+    keep.start("ada")
+    keep.server.player("ada").controller.add(Mark(7))
+    keep.save()
+    keep.travel(to)
+
+    keep.come_back("crash", "ada")
+
+    assert keep.server.player("ada").controller[Mark] == Mark(7)

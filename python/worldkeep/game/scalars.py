@@ -183,6 +183,11 @@ class Enumeration(Number):
         return ["flag" if issubclass(self._members, enum.Flag) else "enum", self.name, stored]
 
 
+def is_anchor(id: int) -> bool:
+    """Whether it stands for a player's controller or state. See world/anchors.py."""
+    return id >> 62 == 1
+
+
 class Reference(Number):
     """An optional one reads as None while its entity is gone; a required one as a dead handle."""
 
@@ -199,10 +204,11 @@ class Reference(Number):
         return value
 
     def to_raw(self, value: Any, label: str) -> Any:
-        return 0 if value is None else value.id
+        return 0 if value is None else value._map._lasting(value.id)
 
     def from_raw(self, raw: Any, map: "Map") -> Any:
-        entity = map._handle(raw)
+        is_looked_up = is_anchor(raw) and not absence.are_kept.get()
+        entity = map._handle(map._anchored(raw) if is_looked_up else raw)
         if self._optional and not (raw and (entity._exists() or absence.are_kept.get())):
             return None
         return entity

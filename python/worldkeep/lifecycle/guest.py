@@ -370,7 +370,7 @@ class Guest:
         return self._backstage
 
     def _map_holding(self, id: int) -> Map | None:
-        return next((map for map in (self._shown, self._backstage) if map and map.get(id)), None)
+        return next((map for map in (self._shown, self._backstage) if map and map._holds(id)), None)
 
     def _tell(self, event: Event) -> None:
         if self.catalog is not None:

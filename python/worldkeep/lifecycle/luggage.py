@@ -2,10 +2,8 @@
 
 from worldkeep.game.builtins import Owner, PlayerInfo
 from worldkeep.game.structures import Component
-from worldkeep.lifecycle import owners
 from worldkeep.lifecycle.profile import Profile
-from worldkeep.lifecycle.shelf import anchor_of
-from worldkeep.world import traits
+from worldkeep.world import anchors, traits
 from worldkeep.world.entity import Entity
 from worldkeep.world.map import Map
 from worldkeep.world.player import Player
@@ -18,10 +16,10 @@ def unpack(
     renames = {profile.controller: pair[0], profile.state: pair[1]}
     ids = map._restore(profile.records, renames)
     controller, state = map._handles(pair)
-    for anchor, id in enumerate(pair, anchor_of(name)):
+    for anchor, id in enumerate(pair, anchors.anchor_of(name)):
         map._streamer.keeper.alias(id, anchor)
     ids = realm.mender.mend(map, ids, controller.id)
-    owners.name_by_ids(map, ids, pair)
+    anchors.name_by_ids(map, ids, pair)
     lost = catalog.unsaved
     if profile.moved:
         lost |= catalog.uncarried
@@ -40,7 +38,7 @@ def inputs_of(controller: Entity) -> list[Component]:
 
 
 def leave_behind(map: Map, player: Player) -> None:
-    for anchor, owner in enumerate((player.controller, player.state), anchor_of(player.name)):
-        for id in map._world.linked(owner.id, Owner):
+    for anchor, owner in anchors.pair_of(player):
+        for id in map._world.linked(owner, Owner):
             if id != player.state.id:
                 map._world.add(id, Owner._of([anchor]))

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from worldkeep.game.builtins import AlwaysRelevant, Home, Opened, Owner, PlayerInfo, Position, Walk
 from worldkeep.game.features import Role
 from worldkeep.game.structures import Component
-from worldkeep.lifecycle import attaching, luggage, owners
+from worldkeep.lifecycle import attaching, luggage
 from worldkeep.lifecycle.drafts import Draft
 from worldkeep.lifecycle.profile import Place, Profile, belongings_of
 from worldkeep.lifecycle.profiles import Profiles
 from worldkeep.lifecycle.server_state import Publisher
-from worldkeep.lifecycle.shelf import anchor_of, home_of
+from worldkeep.lifecycle.shelf import home_of
 from worldkeep.net.messages import EnterMap
 from worldkeep.net.session import Session
-from worldkeep.world import bodies, hooks, relations, traits, walking
+from worldkeep.world import anchors, bodies, hooks, relations, traits, walking
 from worldkeep.world.backstage import Archive
 from worldkeep.world.entity import Entity
 from worldkeep.world.inventory import Inventory
@@ -52,9 +52,12 @@ class Presence:
         self.players[session.key] = player
         player.options = session.options
         point = profile.place.point if profile and profile.place else None
-        self._seat(session, player, avatar, at, point or (0.0, 0.0), profile is None or profile.new)
+        unsent, session.unsent = session.unsent, []
+        new = profile is None or profile.new
+        self._seat(session, player, avatar, at, point or (0.0, 0.0), new, unsent)
+        session.wake()  # for calls that came while a loaded save had them between maps
         self._realm.announce(self._arrival_of(player, profile))
-        self._waiting[player] = profile is None or profile.new
+        self._waiting[player] = new
         self._let_in(player)
 
     def move(self, session: Session, player: Player, map: Map, at: Position, forced: bool) -> None:
@@ -72,6 +75,8 @@ class Presence:
         realm.announce(hooks.PlayerArriving(player, map, False, origin, previous))
         self._give_features(player)
         self._destroy_pair(old, origin)
+        for anchor, id in anchors.pair_of(player):  # the old pair has taken their rows with it
+            map._streamer.keeper.alias(id, anchor)
         realm.announce(hooks.PlayerLeft(player.name, origin))
         self._enter(player, new)
 
@@ -90,13 +95,14 @@ class Presence:
         if not returning:
             realm.guarded(self._profiles.offer, player, session.identity, elsewhere, new)
         here = Place(map.name, map.copy, map._replicator.eye(session.key))
-        self._unseat(session, player)
+        unsent = self._unseat(session, player)
 
         ids = [controller.id, state.id, *belongings_of(controller, state, player.avatar)]
         records = b""
         if realm.vault.store is None:
-            owners.name_by_anchors(map, ids, player)
+            anchors.name_by_anchors(map, ids, (controller.id, state.id))
             records = map._world.capture(ids, realm.catalog.unsaved)
+            keeper.discard(relations.vouch_for_placed(map, ids))
         else:
             # The row of what they have given away, on any map, still names them as its home.
             for other in (*realm.maps, realm.backstage):
@@ -108,10 +114,11 @@ class Presence:
         luggage.leave_behind(map, player)
         for entity in (state, controller):
             map._world.destroy(relations.train_of(entity) if entity.id in map._world else ())
+        realm.anchors.remove(player.name)
         player._key = None
         del self.players[session.key]
         if returning:
-            self.returning[session.key] = player
+            self.returning[session.key], session.unsent = player, unsent
         realm.announce(hooks.PlayerLeft(player.name, map))
 
     def suspend(self, session: Session, player: Player) -> None:
@@ -197,7 +204,7 @@ class Presence:
         ids = belongings_of(player.controller, player.state, avatar)
         for walker in origin._handles(origin._world.having(ids, [Walk])):
             walking.stop(walker)
-        owners.name_by_anchors(origin, ids, player)
+        anchors.name_by_anchors(origin, ids, (player.controller.id, player.state.id))
         records = origin._world.capture(ids, lost)
         origin._world.destroy(ids)
         luggage.leave_behind(origin, player)
@@ -207,7 +214,7 @@ class Presence:
         ids = map._restore(records, draft.renamed)
         traits.refill(map, ids, lost)
         player.controller, player.state = draft.pair.controller, draft.pair.state
-        owners.name_by_ids(map, ids, (player.controller.id, player.state.id))
+        anchors.name_by_ids(map, ids, (player.controller.id, player.state.id))
         return avatar
 
     @staticmethod
@@ -276,10 +283,13 @@ class Presence:
             if at is not None:
                 world.add(avatar.id, at)
             world.carry_attachments(avatar.id)
-        for anchor, owner in enumerate((controller, state), anchor_of(player.name)):
-            map._streamer.keeper.alias(owner.id, anchor)
+        self._realm.anchors.add(player)
+        for anchor, owner in anchors.pair_of(player):
+            map._streamer.keeper.alias(owner, anchor)
             for id in world.linked(anchor, Owner):
-                world.add(id, Owner._of([owner.id]))
+                world.add(id, Owner._of([owner]))
+        if avatar is not None:
+            relations.vouch_for_placed(map, world.train(avatar.id, ())[0])
         if self._realm.vault.store is not None:
             bodies.add_new_declarations(controller, state, avatar)
         self._profiles.shelf.note_online(player.name, Place(map.name, map.copy, eye), new)

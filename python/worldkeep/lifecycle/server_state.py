@@ -5,6 +5,7 @@ from typing import Any
 
 from worldkeep._core import BadData
 from worldkeep.game import compounds, scalars
+from worldkeep.game.absence import references_kept
 from worldkeep.game.fields import Field, Fields
 from worldkeep.game.packing import Reader
 from worldkeep.game.structures import Audience
@@ -60,6 +61,7 @@ class Publisher:
         return Note.SERVER_STATE.pack(_NOTE.pack([self._state.id, parts]))
 
 
+@references_kept()
 def public_parts(state: Entity) -> dict[int, bytes]:
     """Packed, by the component's number."""
     catalog = state.map._catalog
@@ -74,6 +76,7 @@ def whole_note(state: Entity) -> bytes:
     return Note.SERVER_STATE.pack(_NOTE.pack([state.id, public_parts(state)]))
 
 
+@references_kept()
 def apply_note(reader: Reader, home: Mirror) -> Entity:
     id, parts = _NOTE.unpack(reader)
     classes = home._catalog.components

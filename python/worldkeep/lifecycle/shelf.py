@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from worldkeep._core import Keeper, hash_bytes, placed_id
+from worldkeep._core import Keeper, placed_id
 from worldkeep.game.builtins import (
     Attachment,
     FromPrefab,
@@ -17,6 +17,7 @@ from worldkeep.game.builtins import (
 from worldkeep.game.features import Role
 from worldkeep.game.prefab import flatten
 from worldkeep.lifecycle.profile import Place, Profile
+from worldkeep.world.anchors import anchor_of
 from worldkeep.world.backstage import Archive
 from worldkeep.world.keeping.records import Note
 from worldkeep.world.keeping.vault import PLAYERS
@@ -26,12 +27,6 @@ from worldkeep.world.realm import Realm
 
 def home_of(name: str) -> int:
     return placed_id(PLAYERS, name)
-
-
-def anchor_of(name: str) -> int:
-    """With the next number, the ids that stand for a player's controller and state when those are
-    not there, and in records. No lease comes near them."""
-    return hash_bytes(PLAYERS, name.encode()) >> 3 << 1 | 1 << 62
 
 
 class Shelf:

@@ -70,6 +70,7 @@ class Session:
         "small_talk",
         "talking_since",
         "unanswered",
+        "unsent",
         "visit",
         "was_refused",
     )
@@ -101,6 +102,7 @@ class Session:
         self.ground: Subscription | None = None  # of the map that they are on
         self.next_ground: Subscription | None = None
         self.answers: list[Ground] = []
+        self.unsent: list[bytes] = []  # replies and events, while its player is between maps
         self.reports: list[bytes] = []
         self.ending: str | None = None  # why it is over
         self.outage: str | None = None  # why its link is gone, while its player waits for another

@@ -17,6 +17,7 @@ from worldkeep.game.items import ItemKind, Slot
 from worldkeep.game.maps import MapDesign
 from worldkeep.game.prefab import Prefab, flatten
 from worldkeep.game.rules import Rules
+from worldkeep.game.scalars import is_anchor
 from worldkeep.game.structures import Component, Event
 from worldkeep.limits import MOST_QUEUED_BYTES
 from worldkeep.world import items, notes, relations
@@ -89,6 +90,8 @@ class Map(MapControls, MapGround, MapSpace):
 
     def get(self, id: SupportsIndex) -> Entity | None:
         id = operator.index(id)  # ids also come out of numpy arrays
+        if is_anchor(id):
+            id = self._anchored(id)
         return Entity(self, id) if 0 < id < 2**64 and id in self._world else None
 
     def query(
@@ -245,6 +248,14 @@ class Map(MapControls, MapGround, MapSpace):
 
     def _handles(self, ids: Iterable[int]) -> list[Entity]:
         return Entity._many(self, ids)
+
+    def _lasting(self, id: int) -> int:
+        """What a reference field holds for this entity: its id, or else its anchor."""
+        return self._realm.anchors.by_id.get(id, id)
+
+    def _anchored(self, anchor: int) -> int:
+        """The id that it stands for just now, if any."""
+        return self._realm.anchors.ids.get(anchor, anchor)
 
     def _own(self, entity: Entity) -> Entity:
         """This side's handle, for one that a test may have taken from a client."""

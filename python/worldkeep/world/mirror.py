@@ -12,9 +12,11 @@ from worldkeep.game.codec import Codec
 from worldkeep.game.ground import Layer, LayerState
 from worldkeep.game.items import ItemKind, Slot
 from worldkeep.game.packing import Reader, Undeclared
+from worldkeep.game.scalars import is_anchor
 from worldkeep.game.structures import Component, Event
 from worldkeep.limits import LARGEST_VALUE, Limits
 from worldkeep.world import notes
+from worldkeep.world.anchors import anchor_of
 from worldkeep.world.catalog import Catalog
 from worldkeep.world.entity import Entity
 from worldkeep.world.generation.blueprint import Coordinates, Plan
@@ -88,6 +90,7 @@ class Mirror(Map):
             controls=list(catalog.game._inputs.values()),
         )
         self._players = {}
+        self._anchors: dict[int, int] = {}  # ids, as last looked up
         self._elsewhere = elsewhere
         missing: Any = Unavailable(lambda: RuntimeError(_SERVER_ONLY))
         self._realm = self._replicator = self._run = self._rng = self._features = missing
@@ -188,6 +191,24 @@ class Mirror(Map):
 
     def _map_holding(self, id: int) -> Map | None:
         return self._elsewhere(id)
+
+    def _lasting(self, id: int) -> int:
+        return id  # the server checks that what a command names is in view
+
+    def _anchored(self, anchor: int) -> int:
+        holder = self if self._holds(anchor) else self._elsewhere(anchor) or self
+        return cast(Mirror, holder)._anchored_here(anchor)
+
+    def _anchored_here(self, anchor: int) -> int:
+        if self._anchors.get(anchor | 1, 0) not in self._world:  # the state's
+            self._anchors = {}
+            for state in self.query(PlayerInfo, Owner):
+                pair = (state[Owner].owner, state.id)
+                self._anchors.update(enumerate(pair, anchor_of(state[PlayerInfo].name)))
+        return self._anchors.get(anchor, anchor)
+
+    def _holds(self, id: int) -> bool:
+        return (self._anchored_here(id) if is_anchor(id) else id) in self._world
 
     def _player_of(self, id: int) -> Player | None:
         # Other players' controllers are never in view, but what they own still names them.

@@ -14,6 +14,7 @@ from worldkeep.game.rules import Hook, Rules, System
 from worldkeep.game.structures import Component
 from worldkeep.limits import Limits
 from worldkeep.store import Store
+from worldkeep.world.anchors import Anchors
 from worldkeep.world.backstage import Backstage
 from worldkeep.world.catalog import Catalog
 from worldkeep.world.entity import Entity
@@ -67,6 +68,7 @@ class Realm:
         self.mender = Mender(self)
         self.allowance = Allowance(game, simulated)
         self.maps: list[Map] = []  # those that are awake
+        self.anchors = Anchors()
         self.journal = Journal()
         self.schedule = Schedule(self)
         self.meter = Meter()

@@ -21,6 +21,7 @@ from worldkeep.game.builtins import (
 )
 from worldkeep.game.prefab import flatten
 from worldkeep.game.structures import Component
+from worldkeep.world import anchors
 
 if TYPE_CHECKING:
     from worldkeep.world.entity import Entity
@@ -201,9 +202,21 @@ def unplace(item: "Entity") -> "Entity":
     return map._handle(renames[item.id])
 
 
+def vouch_for_placed(map: "Map", ids: Sequence[int]) -> list[int]:
+    """The placed ones among these get their rows now. Without, one that has left its own map counts
+    as destroyed there, and a reset or a reopening would make it again."""
+    if placed := map._world.having(ids, [Placed]):
+        map._streamer.keeper.flush()
+    return placed
+
+
 def transfer(entity: "Entity", target: "Map") -> None:
     source, ids = entity.map, train_of(entity)
+    for id in source._world.having(ids, [Owner]):
+        remember(source._handle(id), Owner)
+    anchors.name_by_anchors(source, ids)
     records = source._world.capture(ids, ())
     erase(source, ids)
-    target._restore(records)
+    anchors.name_by_ids(target, target._restore(records))
+    vouch_for_placed(target, ids)
     target._realm.journal.record(partial(target._world.destroy, ids))

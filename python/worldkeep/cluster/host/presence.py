@@ -10,9 +10,9 @@ from worldkeep.lifecycle.atlas import Atlas
 from worldkeep.lifecycle.presence import Presence
 from worldkeep.lifecycle.profile import Place, Profile, belongings_of
 from worldkeep.lifecycle.profiles import Profiles
-from worldkeep.lifecycle.shelf import anchor_of, home_of
+from worldkeep.lifecycle.shelf import home_of
 from worldkeep.net.session import Session
-from worldkeep.world import bodies, hooks
+from worldkeep.world import anchors, bodies, hooks
 from worldkeep.world.entity import Entity
 from worldkeep.world.map import Map
 from worldkeep.world.player import Player
@@ -59,6 +59,7 @@ class HostPresence(Presence):
         dock._world.destroy(dock._world.having(ids, ()))
         # If the parcel is lost, they come as one who was moved while away.
         self._profiles.keep(player.name, replace(profile, moved=True))
+        realm.anchors.remove(player.name)
         player._key = None
         del self.players[session.key]
         realm.announce(hooks.PlayerLeft(player.name, origin))
@@ -75,8 +76,8 @@ class HostPresence(Presence):
             bodies.take_over(controller, avatar)
             world.add(avatar.id, at)
             world.carry_attachments(avatar.id)
-        for anchor, owner in enumerate((controller, state), anchor_of(player.name)):
-            dock._streamer.keeper.alias(owner.id, anchor)
+        for anchor, id in anchors.pair_of(player):
+            dock._streamer.keeper.alias(id, anchor)
         return [controller.id, state.id, *belongings_of(controller, state, avatar)]
 
     def _arrival_of(self, player: Player, profile: Profile | None) -> hooks.PlayerArriving:

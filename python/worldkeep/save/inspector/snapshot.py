@@ -9,11 +9,11 @@ from typing import Any
 
 from worldkeep._core import BadData, unframe_row
 from worldkeep.errors import SaveError
-from worldkeep.lifecycle.shelf import anchor_of
 from worldkeep.save.inspector.legend import Legend, Part
 from worldkeep.save.inspector.values import listed
 from worldkeep.store import Location, Store, open_store
 from worldkeep.store.base import Row
+from worldkeep.world.anchors import anchor_of
 from worldkeep.world.generation.blueprint import Kind
 from worldkeep.world.keeping.records import Form, Layout, Note, Record
 from worldkeep.world.keeping.vault import SERVER_HOME

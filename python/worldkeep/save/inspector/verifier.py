@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from worldkeep.errors import SaveError
-from worldkeep.lifecycle.shelf import anchor_of, home_of
+from worldkeep.lifecycle.shelf import home_of
 from worldkeep.save.inspector.legend import ITEM
 from worldkeep.save.inspector.snapshot import AREA_KINDS, Entry, Snapshot, is_placed
 from worldkeep.store import Store
+from worldkeep.world.anchors import anchor_of
 from worldkeep.world.keeping.records import Form
 from worldkeep.world.keeping.server_notes import LEASE_BITS
 

@@ -54,6 +54,12 @@ class Scratch(Map):
         finally:
             self._next = 0
 
+    def _lasting(self, id: int) -> int:
+        return id
+
+    def _anchored(self, anchor: int) -> int:
+        return anchor
+
     def _make(self, parts: Iterable[Component | Prefab]) -> Entity:
         if not self._next:
             raise RuntimeError("In a generator, make entities with cell.place(key, ...).")
