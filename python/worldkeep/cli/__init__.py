@@ -9,6 +9,7 @@ import typer
 
 from worldkeep.cli import (
     bench,
+    bench_chaos,
     bench_cluster,
     bench_crash,
     bots,
@@ -36,6 +37,7 @@ add_group(app, "levels", levels.app)
 add_group(app, "saves", saves.app)
 bench.app.command()(bench_crash.crash)
 bench.app.command()(bench_cluster.cluster)
+bench.app.command()(bench_chaos.chaos)
 add_group(app, "bench", bench.app)
 
 

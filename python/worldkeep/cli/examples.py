@@ -29,6 +29,7 @@ _BY_GROUP = {
         "stream": ["--seconds 30"],
         "save": ["--kept 100000 --loaded 10000"],
         "hunt": ["--wolves 2000"],
+        "chaos": ["--seeds 1000", "--seeds 1 --first-seed 417 --trace"],
         "crash": ["--rounds 20 --seed 7"],
     },
 }

@@ -253,9 +253,7 @@ class Sim:
 
     def _dial(self, client: Client, guest: Dialer, settings: LinkSettings) -> DialledSocket:
         self._dialled += 1
-        seed = f"{self._seed}/{self._dialled}"
-        up = Wire("the simulated server", settings, self._clock, f"{seed}/up")
-        down = Wire(f"simulated client {self._dialled}", settings, self._clock, f"{seed}/down")
+        up, down = self._lay_wires(client, settings, f"{self._seed}/{self._dialled}")
         up.back, down.back = down, up
         session = self.server._lobby.accept(down)
         up.receiver, down.receiver = session, guest
@@ -264,6 +262,10 @@ class Sim:
         session.passkey = hashlib.sha256(client.name.encode()).digest()
         guest.link_opened(up, session.passkey)
         return DialledSocket(down, lambda: self._dial(client, guest, settings))
+
+    def _lay_wires(self, client: Client, settings: LinkSettings, seed: str) -> tuple[Wire, Wire]:
+        up = Wire("the simulated server", settings, self._clock, f"{seed}/up")
+        return up, Wire(f"simulated client {self._dialled}", settings, self._clock, f"{seed}/down")
 
     def _update_clients(self, dt: float) -> None:
         for client in self._clients:

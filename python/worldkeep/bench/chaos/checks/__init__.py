@@ -1,0 +1,1 @@
+"""Compares the server and its clients with the model."""
