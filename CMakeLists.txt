@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(worldkeep LANGUAGES CXX)
 
 option(WORLDKEEP_WERROR "Treat compiler warnings as errors" OFF)
+set(WORLDKEEP_SANITIZE "" CACHE STRING "Build with Clang's sanitizers: address or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,3 +32,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
 target_link_libraries(_core PRIVATE worldkeep_core)
 install(TARGETS _core LIBRARY DESTINATION worldkeep)
+
+if(WORLDKEEP_SANITIZE)
+  include(fuzz/sanitize.cmake)
+endif()

@@ -7,7 +7,20 @@
 
 namespace wk {
 
+namespace {
+
 constexpr size_t kFrameBytes = 24;
+
+// A row that was edited may have the right checksum, and yet fall apart.
+bool has_whole_parts(Bytes bytes) try {
+  const Record record = Record::parse(bytes);
+  if (record.kind != Record::kText) record.for_each_part([](uint64_t, Bytes) {});
+  return true;
+} catch (const BadData&) {
+  return false;
+}
+
+}  // namespace
 
 std::string Row::frame(EntityId id, uint64_t home, uint64_t origin, Bytes record) {
   std::string framed(kFrameBytes, '\0');
@@ -65,7 +78,7 @@ Rows Ledger::read(uint64_t home, Stored stored) const {
   Rows rows;
   for (const auto& [id, framed] : stored) {
     if (entries_.contains(id)) continue;
-    if (Row::is_sound(id, framed)) {
+    if (Row::is_sound(id, framed) && has_whole_parts(framed.subspan(kFrameBytes))) {
       rows.sound.push_back({id, std::string(text_of(framed))});
     } else {
       rows.damaged.push_back(id);

@@ -95,11 +95,11 @@ void FrameCache::gather_written() {
       const Written& soon = written_[at + kAhead];
       const Unit& unit = units[soon.unit];
       if (soon.component == kPosition || soon.component > kRotation) {
-        prefetch(unit.bytes - 32, 128);
+        prefetch(unit.bytes, 128, -32);
         prefetch(unit.watchers.data(), 128);
       }
       if (soon.component > kRotation) {
-        prefetch(unit.bytes - 96);
+        prefetch(unit.bytes, 1, -96);
         if (unit.shape->size) prefetch(soon.values.at(0));
       }
     }

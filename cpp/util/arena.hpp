@@ -72,7 +72,11 @@ class Arena {
   std::pmr::monotonic_buffer_resource blocks_{&pages_}, hot_blocks_{&pages_};
   std::pmr::unsynchronized_pool_resource pool_{{4096, 1 << 22}, &blocks_};
   std::pmr::unsynchronized_pool_resource hot_pool_{{4096, 1 << 22}, &hot_blocks_};
+#ifdef WK_UNPOOLED  // AddressSanitizer cannot see where a piece of a pool ends, or that it is free
+  Locked locked_{*std::pmr::new_delete_resource()}, locked_hot_{*std::pmr::new_delete_resource()};
+#else
   Locked locked_{pool_}, locked_hot_{hot_pool_};
+#endif
 };
 
 // Destroys what was made with std::pmr::polymorphic_allocator::new_object.

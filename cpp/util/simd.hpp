@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -28,10 +29,13 @@ inline bool may_use_avx2() {
 }
 
 // A thousand clients' state does not fit in the cache, so the next one's is asked for early.
-inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes = 1) {
+// The bytes need not exist, which is why addresses are added as numbers.
+inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes = 1,
+                     [[maybe_unused]] ptrdiff_t offset = 0) {
 #if defined(__GNUC__)
+  const uintptr_t first = reinterpret_cast<uintptr_t>(start) + uintptr_t(offset);
   for (size_t at = 0; at < bytes; at += 64)
-    __builtin_prefetch(static_cast<const char*>(start) + at);
+    __builtin_prefetch(reinterpret_cast<const void*>(first + at));
   asm volatile("");  // or GCC drops calls of a function that does nothing else
 #endif
 }

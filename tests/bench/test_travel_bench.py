@@ -1,6 +1,9 @@
 from worldkeep.bench import travel
 
+from support.sanitizers import measures_memory
 
+
+@measures_memory
 def test_round_trips_keep_every_item_and_leave_no_objects_behind(monkeypatch):
     monkeypatch.setattr(travel, "PLAYERS", 10)
 

@@ -1,4 +1,3 @@
-import base64
 import copy
 import gzip
 import json
@@ -14,12 +13,10 @@ import zstandard
 from worldkeep import levels
 from worldkeep.errors import LevelFileError
 
+from support import level_files
+from support.level_files import packed
+
 ROUNDS = int(os.environ.get("LEVEL_FUZZ_ROUNDS", 400))
-
-
-def packed(data, compression):
-    text = base64.b64encode(data).decode()
-    return f'<layer><data encoding="base64" compression="{compression}">{text}</data></layer>'
 
 
 def things(body):
@@ -122,21 +119,6 @@ def test_a_decompression_bomb_is_not_unpacked(folder, module):
 ODD = [None, True, -1, 0, 1, 2, 0.5, 1 << 24, (1 << 32) - 1, 10**400, 1e308, float("nan"), "", "x"]
 ODD += ["\ud800", "\0", "..", "²", "class", "list", "group", "Point", "Array<", "Tile", "x" * 5000]
 ODD += [[], [[]], [None], [{}], [1, 2], {}, {"\ud800": 1}, {"1": {"a": [1e999]}}]
-TMX = f"""<map width="3" height="2" tilewidth="16" tileheight="16" infinite="0">
-<tileset firstgid="1" name="t" tilewidth="16" tileheight="16" spacing="0" tilecount="4">
-<image source="t.png" width="32"/><tileoffset x="1" y="1"/>
-<tile id="0" type="a"><objectgroup><object id="1"/></objectgroup></tile></tileset>
-<tileset firstgid="9" source="s.tsj"/>
-<group name="walls" offsetx="3" opacity="1">{packed(zlib.compress(bytes(24)), "zlib")}
-{packed(zstandard.compress(bytes(24)), "zstd")}
-<layer width="1" height="1" x="0"><data><tile gid="9"/></data></layer>
-<layer><data encoding="csv"><chunk x="0" y="1" width="2" height="1">1,2</chunk></data></layer>
-</group>
-<objectgroup><object id="1" gid="1" x="1" rotation="5"><properties>
-<property name="a" type="class"><properties><property name="b" type="object" value="2"/>
-</properties></property>
-</properties></object><object id="2" template="o.tj"><polygon points="0,0 1,1"/></object>
-<object><text>hi</text></object></objectgroup></map>"""
 
 
 def slots(value):
@@ -163,32 +145,8 @@ def mutated(document, rng):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("victim", ["m.tmx", "m.tmj", "s.tsj", "o.tj", "w.world", "p.ldtk"])
-def test_a_mutated_file_is_read_or_refused_and_nothing_else(folder, project, victim):
-    properties = [
-        {"name": "a", "type": "class", "value": {"b": [1.5]}},
-        {"name": "solid", "value": 1},
-    ]
-    chunk = {"x": 0, "y": 0, "width": 1, "height": 2, "data": [1, 0]}
-    thing = {"id": 1, "gid": 1, "x": 1, "width": 2, "rotation": 3, "properties": properties}
-    old = {"properties": {"a": "1"}, "propertytypes": {"a": "int"}, "polyline": [{"x": 0, "y": 0}]}
-    pattern = {"regexp": r"m(\d)_(\d)", "multiplierX": 48, "offsetY": 0}
-    documents = {
-        "m.tmx": TMX,
-        "m.tmj": folder.tmj(
-            {"type": "tilelayer", "offsetx": 1, "chunks": [chunk], "properties": properties},
-            {"type": "group", "layers": [{"type": "objectgroup", "objects": [thing, old]}]},
-            infinite=True,
-        ),
-        "s.tsj": {
-            "tilewidth": 8,
-            "tiles": {"0": {"image": "a"}},
-            "tileproperties": {"0": {"a": 1}},
-        },
-        "o.tj": {"tileset": {"firstgid": 1, "source": "s.tsj"}, "object": thing},
-        "m1_2.tmj": folder.tmj(),
-        "w.world": {"maps": [{"fileName": "m.tmj", "x": 0, "y": 0}], "patterns": [pattern]},
-        "p.ldtk": project,
-    }
+def test_a_mutated_file_is_read_or_refused_and_nothing_else(folder, victim):
+    documents = level_files.documents()
     for name, document in documents.items():
         folder.write(name, document)
     entry = folder.path / ("m.tmx" if victim in ("s.tsj", "o.tj") else victim)

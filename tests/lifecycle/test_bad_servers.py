@@ -106,3 +106,6 @@ def test_corrupt_declarations_raise_nothing_but_a_refusal_or_disconnected(game):
         error, _ = knock(lambda _, text=text: wires.declarations(text))
         assert error is None or isinstance(error, wk.Disconnected | wk.Rejected)
     assert "cannot be read" in str(knock(lambda _: wires.declarations("{}"))[0])
+    next(iter(honest["item"].values()))["first_name"] = "\ud800"
+    error, _ = knock(lambda _: wires.declarations(json.dumps(honest)))
+    assert isinstance(error, wk.Disconnected | wk.Rejected)

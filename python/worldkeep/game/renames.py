@@ -21,6 +21,9 @@ class Renames:
                 "within= names the component of a field, or the map or level of a key, and is for "
                 "nothing else."
             )
+        for name in (old, new):
+            if not isinstance(name, str) or name.encode(errors="replace").decode() != name:
+                raise DeclarationError(f"rename() takes names as whole text, not {name!r:.80}.")
         older = self._older.setdefault((what, within), {})
         if new in older or old in older.values() or new in self.names(what, old, within):
             raise DeclarationError(

@@ -14,10 +14,10 @@ from worldkeep.lifecycle.profile import SIMULATED
 from worldkeep.net.link import Link
 from worldkeep.net.messages import PROTOCOL, Declarations, Hello
 from worldkeep.world.hooks import PlayerJoining
+from worldkeep.world.keeping.vault import IDENTITIES
 from worldkeep.world.realm import Realm
 
 _SHORTEST_SECRET = 16
-_IDENTITIES = placed_id(0, "\0identities")
 
 
 class Admission:
@@ -64,7 +64,7 @@ class Admission:
         """The first to be let in under a name keeps it."""
         if self.bound_to(name) != identity:
             note = {"kind": "identity", "name": name, "identity": identity}
-            self._realm.vault.write_timeless(placed_id(_IDENTITIES, name), note, _IDENTITIES)
+            self._realm.vault.write_timeless(placed_id(IDENTITIES, name), note, IDENTITIES)
         self._present[name] = identity
 
     def note_absence(self, name: str) -> None:
@@ -73,7 +73,7 @@ class Admission:
     def bound_to(self, name: str) -> str | None:
         if name in self._present:
             return self._present[name]
-        vault, about = self._realm.vault, placed_id(_IDENTITIES, name)
+        vault, about = self._realm.vault, placed_id(IDENTITIES, name)
         with vault.reads.remembered(), vault.reads.harmless():
             note = vault.note(about)
             is_damaged = note is None and vault.is_damaged(about)

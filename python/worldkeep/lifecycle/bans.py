@@ -4,13 +4,11 @@ import logging
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from worldkeep._core import placed_id
 from worldkeep.errors import Rejected
 from worldkeep.world.keeping.records import Note
-from worldkeep.world.keeping.vault import Vault
+from worldkeep.world.keeping.vault import BANS, Vault
 
 log = logging.getLogger("worldkeep.server")
-BANS = placed_id(0, "\0bans")
 
 
 @dataclass(frozen=True)

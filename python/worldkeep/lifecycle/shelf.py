@@ -92,11 +92,15 @@ class SavedShelf(Shelf):
             world.spawn(profile.controller, 1, declared[Role.CONTROLLER], ())
         if profile.state not in world:
             world.spawn(profile.state, 1, (*declared[Role.STATE], info), ())
+        if PlayerInfo not in archive._handle(profile.state):  # as after an edit by hand
+            world.add(profile.state, info)
         avatar, place = archive._handle(profile.state)[PlayerInfo].avatar, profile.place
         if avatar and avatar not in world:
             world.spawn(avatar, 1, flatten(body).values(), ())
         if avatar:
             world.remove(avatar, Attachment)  # whatever they rode stays on the map
+            if Position not in archive._handle(avatar):
+                world.add(avatar, noted)
             at = archive._handle(avatar)[Position]
             if place is not None and not profile.moved:
                 place = replace(place, point=(at.x, at.y))

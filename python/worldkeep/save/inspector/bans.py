@@ -2,11 +2,11 @@
 
 from worldkeep._core import frame_row
 from worldkeep.errors import SaveError
-from worldkeep.lifecycle.bans import BANS, Ban, bans_in
+from worldkeep.lifecycle.bans import Ban, bans_in
 from worldkeep.save.inspector.snapshot import Snapshot, reading, writing
 from worldkeep.store import TIMELESS, Batch, Location, Store
 from worldkeep.world.keeping.records import Note, Record
-from worldkeep.world.keeping.vault import note_id, spare_id
+from worldkeep.world.keeping.vault import BANS, note_id, spare_id
 
 _NOTE = note_id(BANS)
 _SPARE = spare_id(_NOTE)

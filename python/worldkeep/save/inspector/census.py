@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from worldkeep.save.inspector.snapshot import AREA_KINDS, MALFORMED, Snapshot, is_placed, map_label
+from worldkeep.save.inspector.snapshot import AREA_KINDS, Snapshot, is_placed, map_label
 from worldkeep.world.anchors import anchor_of
+from worldkeep.world.keeping.note_shapes import MALFORMED
 from worldkeep.world.keeping.records import Form, Note, split_parts
 
 Point = tuple[float, float]

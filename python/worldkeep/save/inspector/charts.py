@@ -8,11 +8,12 @@ from worldkeep.errors import SaveError
 from worldkeep.game.game import Game
 from worldkeep.save.inspector.census import Census
 from worldkeep.save.inspector.chart import Chart
-from worldkeep.save.inspector.snapshot import MALFORMED, Snapshot, reading
+from worldkeep.save.inspector.snapshot import Snapshot, reading
 from worldkeep.save.inspector.underlay import Misfit, Underlay
 from worldkeep.save.inspector.values import listed
 from worldkeep.store import SaveSlot, is_url, shown
 from worldkeep.world.catalog import Catalog
+from worldkeep.world.keeping.note_shapes import MALFORMED
 
 _WORLDS_KEPT = 3
 

@@ -5,9 +5,10 @@ from typing import Any
 from worldkeep._core import frame_row
 from worldkeep.game import scalars
 from worldkeep.save.inspector.legend import Legend, Part
-from worldkeep.save.inspector.snapshot import Entry, Snapshot, checked_note
+from worldkeep.save.inspector.snapshot import Entry, Snapshot
 from worldkeep.save.inspector.values import EXACT_IN_JSON, listed, whole_number
 from worldkeep.store.base import Row
+from worldkeep.world.keeping.note_shapes import checked_note
 from worldkeep.world.keeping.records import Form, Note, Record
 
 VERSION = 1

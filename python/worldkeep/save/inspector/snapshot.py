@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
-from typing import Any
 
-from worldkeep._core import BadData, unframe_row
+from worldkeep._core import unframe_row
 from worldkeep.errors import SaveError
 from worldkeep.save.inspector.legend import Legend, Part
 from worldkeep.save.inspector.values import listed
@@ -15,24 +13,11 @@ from worldkeep.store import Location, Store, open_store
 from worldkeep.store.base import Row
 from worldkeep.world.anchors import anchor_of
 from worldkeep.world.generation.blueprint import Kind
+from worldkeep.world.keeping.note_shapes import MALFORMED
 from worldkeep.world.keeping.records import Form, Layout, Note, Record
-from worldkeep.world.keeping.vault import SERVER_HOME
+from worldkeep.world.keeping.vault import SERVER_HOME, note_in
 
 AREA_KINDS = tuple(kind.value for kind in Kind)
-MALFORMED = (BadData, ValueError, TypeError, LookupError, AttributeError, RecursionError)
-# What the inspector relies on in each kind of note.
-_NEEDED: dict[str, dict[str, Any]] = {
-    "counters": {"game": str, "lease": int},
-    "server": {"seed": int, "time": int | float},
-    "map": {"id": int, "name": str, "copy": str | None},
-    "player": {"id": int, "name": str, "place": dict | None},
-    "layout": {"number": int},
-    "items": {"names": dict},
-    "spare": {"of": int, "note": dict},
-    "bans": {"bans": dict},
-    "identity": {"name": str, "identity": str},
-    **{kind: {"map": int, "site": dict, "origin": str} for kind in AREA_KINDS},
-}
 
 
 @dataclass(frozen=True)
@@ -106,7 +91,7 @@ class Snapshot:
                     self._notes.setdefault(note["kind"], []).append(note)
         self.spared: set[int] = set()  # damaged notes, for which a server uses the spare too
         for spare in self.notes("spare"):
-            if spare["of"] in self.rows and isinstance(_record_in(self.rows[spare["of"]]), str):
+            if spare["of"] in self.rows and self.entry(spare["of"]).fault:
                 self.spared.add(spare["of"])
                 self._notes.setdefault(spare["note"]["kind"], []).append(spare["note"])
         self.legend = legend_of([*self.notes("layout"), *self.notes("items")])
@@ -127,7 +112,7 @@ class Snapshot:
         try:
             record = Record.parse(data)
             if record.form is Form.NOTE:
-                return Entry(*address, Form.NOTE, note=checked_note(record.note()))
+                return Entry(*address, Form.NOTE, note=note_in(id, data))
             return Entry(*address, record.form, record.key, tuple(self.legend.read(record.body)))
         except MALFORMED as error:
             return Entry(*address, fault=f"it cannot be read: {error}")
@@ -189,35 +174,6 @@ def legend_of(notes: Iterable[Note]) -> Legend:
         elif note["kind"] == "items":
             names = {int(code): name for code, name in note["names"].items()}
     return Legend(layouts, names)
-
-
-def checked_note(note: Any) -> Note:
-    """Raises ValueError."""
-    if not isinstance(note, dict) or not isinstance(note.get("kind"), str):
-        raise ValueError('a note is an object with a "kind"')
-    kind = note["kind"]
-    if kind not in _NEEDED:  # a server would pass over it, and so lose what it says
-        raise ValueError(f"{kind!r:.80} is no kind of note. The kinds are {listed(_NEEDED)}")
-    for key, wanted in _NEEDED[kind].items():
-        if key not in note or not isinstance(note[key], wanted):
-            found = f"cannot be {note[key]!r:.80}" if key in note else "is missing"
-            advice = ". Write a whole number, with no point and no quotes" if wanted is int else ""
-            raise ValueError(f"the {key!r} of a note of kind {kind!r} {found}{advice}")
-    if kind == "spare":
-        checked_note(note["note"])
-    try:
-        for layout in legend_of([note]).layouts.values():
-            layout.codecs()
-        if kind in AREA_KINDS:
-            int(note["site"]["id"])
-        for ban in note["bans"].values() if kind == "bans" else ():
-            if not datetime.fromisoformat(ban["since"]).tzinfo or {"reason", "identity"} - {*ban}:
-                raise ValueError("a ban has a reason, an identity, and a time with its zone")
-        if kind == "player" and note["place"]:
-            map_label(note["place"]["map"], note["place"]["copy"])
-    except MALFORMED as error:
-        raise ValueError(f"a note of kind {kind!r} is malformed ({error!r})") from error
-    return note
 
 
 def _record_in(row: Row) -> bytes | str:

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from worldkeep._core import placed_id
 from worldkeep.errors import SaveError
 from worldkeep.game.builtins import MapInfo
 from worldkeep.game.features import Role
 from worldkeep.world import traits
-from worldkeep.world.keeping.vault import SERVER, SERVER_HOME
+from worldkeep.world.keeping.vault import COUNTERS, SERVER, SERVER_HOME
 
 if TYPE_CHECKING:
     from worldkeep.world.map import Map
@@ -15,14 +14,13 @@ if TYPE_CHECKING:
 
 # A spawned id is a lease in its high bits plus a counter. The top bit marks placed ids.
 LEASE_BITS = 32
-_COUNTERS = placed_id(SERVER, "\0counters")
 
 
 def read_counters(realm: "Realm") -> None:
     """These never rewind, not even with a slot."""
     vault = realm.vault
-    note = vault.note(_COUNTERS)
-    if note is None and (vault.note(SERVER) or vault.is_damaged(_COUNTERS)):
+    note = vault.note(COUNTERS)
+    if note is None and (vault.note(SERVER) or vault.is_damaged(COUNTERS)):
         raise SaveError(f"{vault.name} has lost count of its ids. It is untouched; use a backup.")
     if note is None:
         return
@@ -39,7 +37,7 @@ def write(realm: "Realm", start: "Map") -> None:
     # Two ahead: the counter may carry into the next lease before another commit lands.
     lease = (realm.next_id >> LEASE_BITS) + 2
     counters = {"game": realm.game.name, "lease": lease, "tick": realm.tick, "run": realm.run}
-    realm.vault.write_timeless(_COUNTERS, {"kind": "counters", **counters})
+    realm.vault.write_timeless(COUNTERS, {"kind": "counters", **counters})
     note = {"kind": "server", "seed": realm.seed, "secret": realm.secret, "time": realm.time}
     note |= {"run": realm.run, "run_ends": realm.run_ends, "state": realm.backstage._state.id}
     realm.vault.write_note(SERVER, SERVER, note | {"start": [start.name, start.copy]})

@@ -9,8 +9,9 @@ from worldkeep.errors import SaveError
 from worldkeep.game.builtins import BUILTINS, Timers
 from worldkeep.game.structures import Component
 from worldkeep.store import TIMELESS, Store, StoreAway
+from worldkeep.world.keeping.note_shapes import MALFORMED, checked_note
 from worldkeep.world.keeping.reads import Reads
-from worldkeep.world.keeping.records import Layout, Note, Record
+from worldkeep.world.keeping.records import Form, Layout, Note, Record
 
 if TYPE_CHECKING:
     from worldkeep.world.catalog import Catalog
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 SERVER, MAPS, PLAYERS, LAYOUTS, ITEMS = (
     placed_id(0, f"\0{name}") for name in ("server", "maps", "players", "layouts", "items")
 )
+BANS, IDENTITIES = placed_id(0, "\0bans"), placed_id(0, "\0identities")
+COUNTERS = placed_id(SERVER, "\0counters")
+_ONLY_ONE = {"server": SERVER, "counters": COUNTERS, "items": ITEMS, "bans": BANS}
 SERVER_HOME = placed_id(SERVER, "\0home")  # of server.state
 SPARES = placed_id(0, "\0spares")  # of second copies of the notes that other records depend on
 
@@ -29,6 +33,41 @@ def note_id(about: int) -> int:
 
 def spare_id(note: int) -> int:
     return placed_id(note, "\0spare")
+
+
+def note_in(id: int, record: bytes) -> Note:
+    """Raises one of MALFORMED, unless it is a whole note that belongs under this id."""
+    parsed = Record.parse(record)
+    note = checked_note(parsed.note() if parsed.form is Form.NOTE else None)
+    if id != _id_of(note):
+        raise ValueError(f"a note of kind {note['kind']!r} is about another thing than its id")
+    return note
+
+
+def _id_of(note: Note) -> int:
+    match note["kind"]:
+        case "spare":
+            return spare_id(note["of"]) if note["of"] == _id_of(note["note"]) else 0
+        case "layout":
+            return note_id(placed_id(LAYOUTS, str(note["number"])))
+        case "identity":
+            return note_id(placed_id(IDENTITIES, note["name"]))
+        case "map" | "player":
+            return note_id(note["id"])
+        case kind:
+            return note_id(_ONLY_ONE.get(kind) or note["site"]["id"])
+
+
+def _sound_note(id: int, record: bytes) -> Note | None:
+    try:
+        return note_in(id, record)
+    except MALFORMED:
+        return None  # which is reported as damage
+
+
+def _framed_note(id: int, framed: bytes) -> Note | None:
+    row = unframe_row(id, framed)
+    return None if row is None else _sound_note(id, row[2])
 
 
 def areas_of(map: int) -> int:
@@ -45,8 +84,9 @@ class Layouts:
     """Numbers every layout that the save has ever held."""
 
     def __init__(self, catalog: "Catalog", vault: "Vault") -> None:
+        damaged = len(vault.damaged)
         self.by_number = {note["number"]: Layout.from_note(note) for note in vault.notes(LAYOUTS)}
-        if vault.damaged.intersection(vault.rows(LAYOUTS).damaged):
+        if len(vault.damaged) > damaged:
             raise SaveError(
                 f"{vault.name} is damaged where it says how its records are laid out. It was left "
                 "as it is; restore a backup."
@@ -146,22 +186,21 @@ class Vault:
 
     def is_damaged(self, about: int) -> bool:
         framed = self._framed(note_id(about))
-        return framed is not None and unframe_row(note_id(about), framed) is None
+        return framed is not None and _framed_note(note_id(about), framed) is None
 
     def note(self, about: int, within: int | None = None) -> Note | None:
         id = note_id(about)
         framed = self._framed(id, within)
-        if framed is None:
-            return None
-        row = unframe_row(id, framed)
-        return self._spare_for(id) if row is None else Record.parse(row[2]).note()
+        return None if framed is None else _framed_note(id, framed) or self._spare_for(id)
 
     def notes(self, home: int) -> list[Note]:
         return list(self.each_note(home))
 
     def each_note(self, home: int) -> Iterator[Note]:
         rows = self.rows(home)
-        yield from (Record.parse(record).note() for *_, record in rows.listed())
+        for id, _, _, record in rows.listed():
+            if note := _sound_note(id, record) or self._spare_for(id):
+                yield note
         yield from (note for id in rows.damaged if (note := self._spare_for(id)))
 
     def write_note(self, about: int, home: int, note: Note, origin: int = 0) -> None:
@@ -208,14 +247,14 @@ class Vault:
     def _spare_for(self, id: int) -> Note | None:
         """Reports that a note is damaged, and returns its second copy if it has one."""
         framed = self._framed(spare_id(id))
-        row = unframe_row(spare_id(id), framed) if framed else None
-        if row is None:
+        spare = _framed_note(spare_id(id), framed) if framed else None
+        if spare is None:
             self.report_damage([id], "a note")
             return None
         self._warn(
             "damaged-record", f"The record {id} in {self.name} is damaged, so its spare is used."
         )
-        note: Note = Record.parse(row[2]).note()["note"]
+        note: Note = spare["note"]
         return note
 
     def report_damage(self, ids: list[int], what: str) -> None:

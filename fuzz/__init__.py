@@ -1,0 +1,1 @@
+"""Fuzzers and sanitizers. docs/fuzzing.md describes them."""
