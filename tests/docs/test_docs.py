@@ -1,9 +1,13 @@
 """The manual's samples run, its links lead somewhere, and it names the whole public API."""
 
+import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -106,3 +110,68 @@ def test_the_docs_name_all_of_the_public_api_and_nothing_that_it_lacks():
     named = {name for page in PAGES for name in re.findall(r"\bwk\.(\w+)", page.read_text())}
     assert set(wk.__all__) - named == set()
     assert {name for name in named if name[0].isupper()} - set(wk.__all__) == set()
+
+
+def hosting_command(start):
+    """The arguments of the hosting page's command that starts so."""
+    page = (ROOT / "docs" / "hosting.md").read_text()
+    (line,) = re.findall(rf"^\S*worldkeep ({re.escape(start)}.*)", page, re.MULTILINE)
+    return shlex.split(line.replace("/opt/grove", shlex.quote(str(EXAMPLES))))
+
+
+def test_a_hosted_world_is_restored_from_its_backup_and_its_key(tmp_path, monkeypatch):
+    command = [sys.executable, "-m", "worldkeep"]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WORLDKEEP_HOME", str(tmp_path / "friend"))
+
+    def worldkeep(*arguments):
+        subprocess.run([*command, *arguments], check=True, timeout=120)
+
+    @contextmanager
+    def service(home):
+        on_loopback = ["--host", "127.0.0.1", "--port", "0"]  # the later option wins
+        with subprocess.Popen(
+            [*command, *hosting_command("serve /opt"), *on_loopback],
+            env={**os.environ, "WORLDKEEP_HOME": home, "WORLDKEEP_PASSWORD": "moss"},
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server:
+            try:
+                yield server.stdout.readline().split()[-1].replace("127.0.0.1", "localhost")
+            finally:
+                server.terminate()
+                server.communicate(timeout=120)
+        assert server.returncode == 0
+
+    def avatar_of_ada(address, password="moss"):
+        with wk.Client(None, "ada", password=password, timeout=60).connect(address) as ada:
+            while not ada.ready:
+                ada.update(0.01)
+                time.sleep(0.01)
+            return ada.avatar.id
+
+    with service("keys") as address:
+        with pytest.raises(wk.Rejected, match="password"):
+            avatar_of_ada(address, password=None)
+        avatar = avatar_of_ada(address)
+    restore = hosting_command("saves copy")
+    with service("keys") as again:
+        assert again.partition("#")[2] == address.partition("#")[2]
+        worldkeep(*hosting_command("saves backup")[:-1], restore[2])
+    Path("world.db").unlink()
+    worldkeep(*restore)
+    with service("keys") as address:
+        assert avatar_of_ada(address) == avatar
+    with service("new keys") as address, pytest.raises(wk.Rejected, match="somebody else"):
+        avatar_of_ada(address)
+
+    worldkeep("saves", "export", "world.db", "world.json")
+    export = json.loads(Path("world.json").read_text("utf-8"))
+    identities = [row for row in export["rows"] if '"kind": "identity"' in json.dumps(row)]
+    assert len(identities) == 2
+    export["rows"] = [row for row in export["rows"] if row not in identities]
+    Path("world.json").write_text(json.dumps(export))
+    Path("world.db").unlink()
+    worldkeep("saves", "import", "world.json", "world.db")
+    with service("new keys") as address:
+        assert avatar_of_ada(address) == avatar
