@@ -33,14 +33,14 @@ from worldkeep.game.items import ItemKind, Slot
 from worldkeep.game.looks import Look
 from worldkeep.game.maps import MapDesign
 from worldkeep.game.prefab import Prefab
+from worldkeep.game.rules import Hook
 from worldkeep.game.scalars import Quantized, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64
-from worldkeep.game.structures import Audience as _Audience
-from worldkeep.game.structures import Component, Event
+from worldkeep.game.structures import Audience, Component, Event
 from worldkeep.hosting.admin import Admin
 from worldkeep.hosting.status import Status
 from worldkeep.hosting.survey import Survey
 from worldkeep.lifecycle.bans import Ban
-from worldkeep.lifecycle.news import (
+from worldkeep.lifecycle.client_end.news import (
     PlayBegun,
     Reconnected,
     Reconnecting,
@@ -49,7 +49,7 @@ from worldkeep.lifecycle.news import (
     TravelFailed,
     TravelProgress,
 )
-from worldkeep.lifecycle.reply import Reply
+from worldkeep.lifecycle.client_end.reply import Reply
 from worldkeep.limits import Limits
 from worldkeep.net.conditioner import LinkSettings
 from worldkeep.net.gauge import ClientStats
@@ -87,6 +87,7 @@ from worldkeep.world.hooks import (
     MatchStarted,
     NoPath,
     PlayerArriving,
+    PlayerData,
     PlayerDropped,
     PlayerEntered,
     PlayerJoining,
@@ -114,10 +115,12 @@ from worldkeep.world.streaming.sources import Pin
 from worldkeep.world.systems import Tick
 from worldkeep.world.task import Task
 
-OWNER = _Audience.OWNER
-SERVER = _Audience.SERVER
+EVERYONE = Audience.EVERYONE
+OWNER = Audience.OWNER
+SERVER = Audience.SERVER
 
 __all__ = [
+    "EVERYONE",
     "OWNER",
     "SERVER",
     "Admin",
@@ -125,6 +128,7 @@ __all__ = [
     "ApplySaved",
     "Arrived",
     "AssetsLoaded",
+    "Audience",
     "Ban",
     "Cell",
     "CellDraft",
@@ -158,6 +162,7 @@ __all__ = [
     "FileObject",
     "Game",
     "GameInitialised",
+    "Hook",
     "Inspection",
     "Inventory",
     "ItemKind",
@@ -188,6 +193,7 @@ __all__ = [
     "PlayBegun",
     "Player",
     "PlayerArriving",
+    "PlayerData",
     "PlayerDropped",
     "PlayerEntered",
     "PlayerJoining",

@@ -16,11 +16,11 @@ from worldkeep.game.maps import Box
 from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.game.structures import Component, Event
 from worldkeep.hosting.admin import Admin
-from worldkeep.lifecycle import profile_file
-from worldkeep.lifecycle.guest import Guest
-from worldkeep.lifecycle.item_calls import ItemCalls
-from worldkeep.lifecycle.redialler import Redialler
-from worldkeep.lifecycle.reply import Reply
+from worldkeep.lifecycle.client_end import profile_file
+from worldkeep.lifecycle.client_end.guest import Guest
+from worldkeep.lifecycle.client_end.item_calls import ItemCalls
+from worldkeep.lifecycle.client_end.redialler import Redialler
+from worldkeep.lifecycle.client_end.reply import Reply
 from worldkeep.limits import LARGEST_HELLO, Limits, checked_limits
 from worldkeep.net.address import Address
 from worldkeep.net.conditioner import Conditioner, LinkSettings

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from worldkeep.client import Client
 from worldkeep.errors import Rejected
-from worldkeep.lifecycle.reply import Reply
+from worldkeep.lifecycle.client_end.reply import Reply
 from worldkeep.limits import Limits
 from worldkeep.recording.projector import Projector
 from worldkeep.recording.steps import MICROSECONDS

@@ -11,9 +11,7 @@ MODULES = sorted(Path(__file__).with_name("inside").glob("check_*.py"))
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda path: path.stem)
-def test_cluster(module):
-    if (reason := namespace.why_not()) is not None:
-        pytest.skip(reason)
+def test_cluster(private_network, module):
     command = namespace.python("-m", "pytest", "-x", "-q", "-p", "no:cacheprovider", str(module))
     done = subprocess.run(command, capture_output=True, text=True, timeout=1800)
     assert done.returncode == 0, done.stdout + done.stderr

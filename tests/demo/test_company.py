@@ -83,7 +83,7 @@ def test_a_monster_finds_its_way_round_what_is_solid(sim):
 
 
 def test_bots_spare_a_person_until_their_first_blow(sim):
-    ada, bot = sim.join("ada"), sim.join("bot-1", {"bot": True})
+    ada, bot = sim.join("ada"), sim.join("bot-1", options={"bot": True})
     person, robot = (sim.server.player(one.name).avatar for one in (ada, bot))
     robot.teleport(person[wk.Position].x + 0.5, person[wk.Position].y)
     unharmed = []

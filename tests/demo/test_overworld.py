@@ -187,10 +187,10 @@ def test_after_a_restart_all_is_as_it_was_left(sim, ada):
 
 
 def test_a_bot_that_strayed_comes_back_to_the_square(sim):
-    bot = sim.join("ada", {"bot": True})
+    bot = sim.join("ada", options={"bot": True})
     kit = len(bot.avatar.inventory)
     go(sim, *FAR)
     sim.restart()
-    bot = sim.join("ada", {"bot": True})
+    bot = sim.join("ada", options={"bot": True})
     sim.settle()
     assert bot.avatar.distance_to((0, 0)) < 13 and len(bot.avatar.inventory) == kit

@@ -52,7 +52,7 @@ def test_loot_is_replaced_and_not_doubled_when_the_town_wakes(sim):
 
 
 def test_the_join_options_make_a_bot_and_the_name_does_not(sim):
-    person, bot = sim.join("botanist"), sim.join("ada", {"bot": True})
+    person, bot = sim.join("botanist"), sim.join("ada", options={"bot": True})
     assert len(person.avatar.inventory) == len(items.KNIGHT + items.SPARES)
     assert len(bot.avatar.inventory) == len(bot.avatar.equipment)
     assert person.avatar.distance_to((0, 0)) == 0 < bot.avatar.distance_to((0, 0))
@@ -66,7 +66,7 @@ def test_a_second_visit_brings_no_second_kit(sim):
 
 
 def test_every_kit_can_draw_and_sheathe(sim):
-    bots = [sim.join(f"bot-{number}", {"bot": True}) for number in range(30)]
+    bots = [sim.join(f"bot-{number}", options={"bot": True}) for number in range(30)]
     before = [dict(bot.avatar.equipment) for bot in bots]
     weapons = [worn.get(HIP) or worn[BACK] for worn in before]
     assert {weapon.kind for weapon in weapons} == {kit[0] for kit in items.KITS}

@@ -1,28 +1,19 @@
 """docs/reference/ lists the public API exactly, in the notation of docs/reference.md."""
 
-import ast
 import inspect
 import re
 from dataclasses import dataclass
-from inspect import Parameter
 from pathlib import Path
 
 import pytest
 
 import worldkeep as wk
-import worldkeep.testing
-import worldkeep_viewer
-from worldkeep.game.fields import REQUIRED
+
+from support.public_api import PUBLIC, members_of, parameters_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = sorted((DOCS / "reference").glob("*.md"))
-MODULES = {"wk": wk, "worldkeep.testing": worldkeep.testing, "worldkeep_viewer": worldkeep_viewer}
-PUBLIC = {
-    f"{prefix}.{name}": getattr(module, name)
-    for prefix, module in MODULES.items()
-    for name in module.__all__
-}
-DEFAULTS = {**vars(wk), "EVERYONE": type(wk.OWNER).EVERYONE}
+DEFAULTS = dict(vars(wk))
 SPAN = re.compile(
     r"(?P<at>@?)(?P<name>[\w.]+)(?:\((?P<parameters>.*?)\))?(?:(?::| ->) (?P<type>.+))?"
 )
@@ -64,52 +55,6 @@ def entries_of(page):
 ENTRIES = [entry for page in PAGES for entry in entries_of(page)]
 
 
-def own_classes(cls):
-    """What it inherits from a public class is listed there."""
-    inherited = {one for base in cls.__mro__[1:] if base in PUBLIC.values() for one in base.__mro__}
-    ours = [one for one in cls.__mro__ if one.__module__.startswith("worldkeep")]
-    return [one for one in ours if one not in inherited]
-
-
-def assigned_attributes(cls):
-    if cls.__module__ == "worldkeep._core":
-        return set()
-    return {
-        node.attr
-        for node in ast.walk(ast.parse(inspect.getsource(cls)))
-        if isinstance(node, ast.Attribute)
-        and isinstance(node.ctx, ast.Store)
-        and ast.unparse(node.value) == "self"
-    }
-
-
-def members_of(cls):
-    if cls is wk.Quantized:  # its other members are how worldkeep packs a field
-        return {name for name in ("low", "high", "step") if hasattr(cls(0, 1, 0.5), name)}
-    names = set()
-    for one in own_classes(cls):
-        names |= {*vars(one), *inspect.get_annotations(one), *assigned_attributes(one)}
-    return {name for name in names if not name.startswith("_")}
-
-
-def parameters_of(entry):
-    real = entry.real
-    if inspect.isclass(real) and real.__init__ is wk.Component.__init__:
-        return [
-            Parameter(
-                field.name,
-                Parameter.POSITIONAL_OR_KEYWORD,
-                default=Parameter.empty if field.default is REQUIRED else field.default,
-            )
-            for field in real._fields
-        ]
-    return [
-        one.replace(annotation=Parameter.empty)
-        for one in inspect.signature(real).parameters.values()
-        if one.name != "self" and not one.name.startswith("_")
-    ]
-
-
 def annotation_of(entry):
     """As text, or None for an attribute that has none."""
     real = entry.real.fget if isinstance(entry.real, property) else entry.real
@@ -137,8 +82,8 @@ def test_parameters_have_their_real_names_order_and_defaults():
     for entry in ENTRIES:
         if entry.parameters is not None and callable(entry.real):
             written = inspect.signature(eval(f"lambda {entry.parameters}: None", DEFAULTS))
-            if list(written.parameters.values()) != parameters_of(entry):
-                wrong.append(f"{entry}{inspect.Signature(parameters_of(entry))}")
+            if list(written.parameters.values()) != parameters_of(entry.real):
+                wrong.append(f"{entry}{inspect.Signature(parameters_of(entry.real))}")
         elif entry.parameters is not None or inspect.isfunction(entry.real):
             wrong.append(f"{entry}: only what is called has brackets, and it always has")
     assert wrong == []

@@ -98,8 +98,8 @@ def test_slots_are_copied_and_deleted(saves):
     assert "--replace" in saves("copy-slot", "world.db", "first", ODD_NAME).err
     assert "printable" in saves("copy-slot", "world.db", "first", "a\nb").err
     assert saves("copy-slot", "world.db", "first", ODD_NAME, "--replace").code == 0
-    assert saves("delete", "world.db", "first").code == 0
+    assert saves("delete-slot", "world.db", "first").code == 0
 
     slots, (_, copied) = contents("world.db")
     assert ([slot.name for slot in slots], copied) == ([ODD_NAME], first)
-    assert "no slot 'first'" in saves("delete", "world.db", "first").err
+    assert "no slot 'first'" in saves("delete-slot", "world.db", "first").err

@@ -29,7 +29,11 @@ def test_a_world_goes_to_a_database_to_another_and_back_with_its_slots(saves, da
 
 
 def test_a_target_that_holds_a_world_is_left_as_it_is(saves, database):
-    assert saves("copy", "world.db", database).code == saves("delete", database, "first").code == 0
+    assert (
+        saves("copy", "world.db", database).code
+        == saves("delete-slot", database, "first").code
+        == 0
+    )
     assert saves("export", "world.db", "world.json").code == 0
     before = contents(database), contents("world.db")
     assert "holds a world" in saves("copy", "world.db", database).err
@@ -54,7 +58,7 @@ def test_every_verb_does_to_a_database_what_it_does_to_a_file(saves, database):
         ("bans",),
         ("unban", "mallory"),
         ("copy-slot", "first", "second"),
-        ("delete", "first"),
+        ("delete-slot", "first"),
     ):
         results = [saves(verb, save, *arguments, "--json") for save in (database, "world.db")]
         assert results[0] == results[1] and results[0].code == 0

@@ -18,7 +18,7 @@ READERS = [
 WRITERS = [
     ("edit", "--player", "ada", "Purse.gold=1"),
     ("copy-slot", "first", "second"),
-    ("delete", "first"),
+    ("delete-slot", "first"),
 ]
 
 

@@ -106,7 +106,7 @@ def test_the_games_own_hook_can_refuse():
             raise wk.Rejected("no ticket")
 
     sim, _ = start(game)
-    ada = sim.join("ada", {"ticket": 7})
+    ada = sim.join("ada", options={"ticket": 7})
 
     with pytest.raises(wk.Rejected, match="no ticket"):
         sim.join("ada")

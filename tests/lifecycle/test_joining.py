@@ -120,7 +120,7 @@ def test_hooks_fire_when_their_data_is_there():
         leaving.player.avatar[Purse].gold -= 1
 
     sim, _ = start(game)
-    sim.leave(sim.join("ada", {"team": "red"}))
+    sim.leave(sim.join("ada", options={"team": "red"}))
     ada = sim.join("ada")
     sim.settle()
 

@@ -12,8 +12,9 @@ from net.test_quic_rig import HANG, Rig
 
 import worldkeep as wk
 from worldkeep import limits
+from worldkeep.bench import namespace
 
-from support import caps, namespace
+from support import caps
 from support.village import village
 
 SET_ADDRESS, SET_MASK = 0x8916, 0x891C

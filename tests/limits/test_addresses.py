@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import worldkeep as wk
+from worldkeep.bench import namespace
 
-from support import namespace
 from support.forgeries import come_from
 from support.village import converge, start
 from support.wires import Tap
@@ -112,16 +112,11 @@ def test_the_oldest_guesser_is_forgotten_when_there_are_too_many(monkeypatch):
     assert knock(sim, "192.0.2.0:1", "eve", password="open sesame").ready
 
 
-@pytest.fixture
-def private_network():
-    namespace.require()
-
-
 def test_on_real_sockets(private_network):
     paths = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
     environment = {**os.environ, "PYTHONPATH": paths}
     options = {"env": environment, "stderr": subprocess.PIPE, "text": True}
-    with namespace.start(HERE / "crowding.py", **options) as process:
+    with subprocess.Popen(namespace.python(str(HERE / "crowding.py")), **options) as process:
         _, errors = process.communicate()
 
     assert process.returncode == 0, errors

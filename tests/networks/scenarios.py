@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 import worldkeep as wk
+from worldkeep.bench import namespace
 
-from support import namespace
 from support.bad_path import Path
 from support.village import Health, Hit, Purse, earn, place, village
 

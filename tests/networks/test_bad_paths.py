@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import namespace
+from worldkeep.bench import namespace
 
 HERE = Path(__file__).parent
 SCENARIOS = [
@@ -19,13 +19,11 @@ SCENARIOS = [
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    namespace.require()
+def running(private_network, tmp_path_factory):
     paths = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
     started = {
-        name: namespace.start(
-            HERE / "scenarios.py",
-            name,
+        name: subprocess.Popen(
+            namespace.python(str(HERE / "scenarios.py"), name),
             env={
                 **os.environ,
                 "PYTHONPATH": paths,

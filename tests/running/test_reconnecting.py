@@ -29,7 +29,7 @@ def test_the_same_player_resumes_and_only_the_pair_of_hooks_fires():
     player.avatar[Health].current = 7
     sim.settle()
     assert heard == ["PlayerDropped"]
-    assert player.connected and bob.map.get(player.avatar.id)[Health].current == 7
+    assert player.present and bob.map.get(player.avatar.id)[Health].current == 7
     assert not ada.ready and not ada.playing and ada.error is None
     assert handle[Health].current == 100
 
@@ -74,7 +74,7 @@ def test_at_the_end_of_the_grace_they_leave_and_the_client_gives_up():
     heard, player = hooks_heard(sim.server.game), sim.server.player("ada")
     cut(sim, ada)
     sim.wait(GRACE - 1.5)
-    assert player.connected and ada.reconnecting
+    assert player.present and ada.reconnecting
 
     sim.wait(3)
     assert heard == ["PlayerDropped", "PlayerLeaving", "PlayerLeft"]

@@ -95,7 +95,7 @@ class Rig:
         self.sim = Sim(game, **server)
         secret = self.sim.server.admin_secret if admin else None
         client = wk.Client(game if knows_the_game else None, "ada", admin_secret=secret)
-        self.client = self.sim.connect(client, wait)
+        self.client = self.sim.connect(client, wait=wait)
         self.viewer = Viewer(self.client, size=(WIDTH, HEIGHT), offscreen=offscreen)
 
     @property

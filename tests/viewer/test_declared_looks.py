@@ -162,6 +162,14 @@ def test_a_path_among_a_servers_looks_is_refused(image, place):
         description.rebuild(json.dumps(described))
 
 
+def test_a_tile_takes_a_colour_as_a_look_does():
+    game = woods()
+    for number, colour in enumerate(("white", "#ffffff", (255, 255, 255))):
+        assert game.tile(f"snow {number}", colour=colour).colour == (255, 255, 255)
+    with pytest.raises(wk.DeclarationError, match="#rrggbb"):
+        game.tile("slush", colour="whiteish")
+
+
 def test_looks_do_not_make_another_version_of_the_game():
     theirs, ours = woods(), woods()
     for game, colour in (theirs, "red"), (ours, "blue"):

@@ -149,7 +149,7 @@ SHAPES = {  # each with its left, bottom, right and top in metres, and its area 
         3872,
     ),
     "frame": (
-        lambda pen, u: pen.rectangle(u(-4, 1), (u(2), u(1)), colour=PINK, thickness=2),
+        lambda pen, u: pen.rectangle(u(-4, 1), (u(2), u(1)), colour="#ff00ff", thickness=2),
         (-4, 1, -2, 2),
         512,
     ),

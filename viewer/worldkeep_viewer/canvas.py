@@ -1,6 +1,7 @@
 """What a script draws with."""
 
 import math
+import re
 from typing import TYPE_CHECKING
 
 import worldkeep as wk
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 Point = tuple[float, float]
 Place = Point | wk.Position | wk.Entity
-Colour = int | tuple[int, int, int]
+Colour = str | int | tuple[int, int, int]
 
 _SMALLEST_TEXT, _LARGEST_TEXT = 6, 96
 _LINE_HEIGHT = 1.4
@@ -190,11 +191,13 @@ def _length(what: str, number: float) -> float:
 
 
 def _paint(colour: Colour, opacity: float) -> tuple[int, float]:
+    if isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        colour = int(colour[1:], 16)
     is_triple = isinstance(colour, tuple) and len(colour) == 3
     if isinstance(colour, tuple) and is_triple and all(n in range(256) for n in colour):
         colour = int(colour[0]) << 16 | int(colour[1]) << 8 | int(colour[2])
     if not isinstance(colour, int) or not 0 <= colour <= WHITE:
-        raise ValueError(f"A colour is 0xRRGGBB, or three numbers to 255, not {colour!r:.80}.")
+        raise ValueError(f'A colour is "#rrggbb", 0xRRGGBB or (r, g, b), not {colour!r:.80}.')
     return colour, max(0.0, min(1.0, _finite("opacity", opacity)))
 
 

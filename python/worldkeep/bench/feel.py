@@ -84,7 +84,8 @@ def measure(
     game.avatar(wk.Collider(0.3), speed=_SPEED)
     add_crags(game, _SIDE)
     jitter = min(_JITTER_MS, round_trip_ms)
-    with Sim(game, 1, None, loss, (round_trip_ms - jitter) / 2, jitter) as sim:
+    latency = (round_trip_ms - jitter) / 2
+    with Sim(game, seed=1, loss=loss, latency_ms=latency, jitter_ms=jitter) as sim:
         sim.settle()
         players = [_Player(sim, number) for number in range(PLAYERS)]
         sim.settle()

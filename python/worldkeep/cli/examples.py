@@ -19,7 +19,7 @@ _BY_GROUP = {
         "import": ["world.json mended.db"],
         "copy": ["world.db postgresql://localhost/world"],
         "copy-slot": ["world.db autosave-1 dawn"],
-        "delete": ["world.db dawn"],
+        "delete-slot": ["world.db dawn"],
         "bans": ["world.db"],
         "unban": ["world.db ada"],
     },

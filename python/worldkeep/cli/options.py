@@ -104,8 +104,10 @@ Save = Annotated[
     str | None,
     typer.Option(
         metavar="SAVE",
+        envvar="WORLDKEEP_SAVE",
         callback=_check_save,
-        help="Keep the world in this file or postgresql:// database, and go on from what it holds.",
+        help="Keep the world in this file or postgresql:// database, and go on from what it holds. "
+        "The variable hides a database's password.",
     ),
 ]
 Address = Annotated[

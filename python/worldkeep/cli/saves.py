@@ -197,7 +197,7 @@ def copy_slot(
 
 
 @app.command()
-def delete(save: Save, slot: Slot, as_json: AsJson = False) -> None:
+def delete_slot(save: Save, slot: Slot, as_json: AsJson = False) -> None:
     """Delete a slot."""
     editor.delete_slot(save, slot)
     _conclude(f"Deleted {slot!r}.", as_json, slot=slot)

@@ -72,8 +72,10 @@ def _from_annotation(annotation: Any, depth: int) -> Codec:
         raise TypeError("its type is nested too deeply")
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Annotated:
-        marked = [mark for mark in arguments[1:] if isinstance(mark, Codec)]
-        return marked[-1] if marked else _from_annotation(arguments[0], depth)
+        for mark in reversed(arguments[1:]):
+            if isinstance(mark, Codec | scalars.Quantized):
+                return mark if isinstance(mark, Codec) else scalars.Stepped(mark)
+        return _from_annotation(arguments[0], depth)
     if origin in (typing.Union, types.UnionType) and len(arguments) == 2:
         others = [argument for argument in arguments if argument is not types.NoneType]
         if len(others) == 1:
@@ -102,7 +104,7 @@ def codec_from_description(described: Any, depth: int = DEEPEST_TYPE) -> Codec:
         raise TypeError("a type is nested too deeply")
     form, *parts = described
     if form == "quantized":
-        return scalars.Quantized(*parts)
+        return scalars.Stepped(scalars.Quantized(*parts))
     if form in ("enum", "flag"):
         base: Any = enum.IntFlag if form == "flag" else enum.IntEnum
         return scalars.Enumeration(base(parts[0], dict(parts[1])))

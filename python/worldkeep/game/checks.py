@@ -1,7 +1,7 @@
 """Checks on declarations."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from worldkeep.errors import DeclarationError
 from worldkeep.game.names import check_name, code_of
@@ -10,6 +10,8 @@ from worldkeep.limits import WIDEST_VIEW
 if TYPE_CHECKING:
     from worldkeep.game.game import Game
     from worldkeep.game.maps import MapDesign
+
+T = TypeVar("T")
 
 
 def require(holds: bool, setting: str, wanted: str) -> None:
@@ -90,3 +92,8 @@ def require_complete(game: "Game") -> None:
                 raise DeclarationError(
                     f"A portal on {design.name!r} leads to {where}, which is not declared."
                 )
+
+
+def require_list(given: Iterable[T], setting: str) -> tuple[T, ...]:
+    require(isinstance(given, Iterable) and not isinstance(given, str), setting, "a list")
+    return tuple(given)

@@ -57,13 +57,13 @@ def checked_look(shape: object, colour: object, size: object, image: object) -> 
         )
     return Look(
         shape,
-        None if colour is None else _colour(colour),
+        None if colour is None else checked_colour(colour),
         float(size),
         None if image is None else _image(image),
     )
 
 
-def _colour(given: object) -> Colour:
+def checked_colour(given: object) -> Colour:
     if isinstance(given, str):
         text = COLOURS.get(given.lower(), given)
         if re.fullmatch("#[0-9a-fA-F]{6}", text):

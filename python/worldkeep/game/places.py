@@ -20,7 +20,7 @@ from worldkeep.game.ground import (
     Streaming,
     Tile,
 )
-from worldkeep.game.looks import Colour
+from worldkeep.game.looks import Colour, checked_colour
 from worldkeep.game.maps import Box, MapDesign, Point
 from worldkeep.game.names import check_name
 from worldkeep.game.renames import Renamed, Renames
@@ -111,14 +111,11 @@ class Places(Rules):
         add_unique("map", self._maps, name, design)
         return design
 
-    def tile(self, name: str, *, solid: bool = False, colour: Colour | None = None) -> Tile:
-        """Declare a kind of ground. `colour` is red, green and blue, from 0 to 255, for viewers."""
+    def tile(self, name: str, *, solid: bool = False, colour: str | Colour | None = None) -> Tile:
+        """Declare a kind of ground. `colour` is for viewers, and is given as for `look`."""
         require(len(self._tiles) < MOST_TILE_KINDS, "The kinds of tile", "65,535 at most")
-        if colour is not None:
-            is_colour = isinstance(colour, tuple | list) and len(colour) == 3
-            require(is_colour and all(one in range(256) for one in colour), "colour", "(r, g, b)")
-            colour = (int(colour[0]), int(colour[1]), int(colour[2]))
-        tile = Tile(len(self._tiles) + 1, check_name("a tile", name), bool(solid), colour)
+        shade = None if colour is None else checked_colour(colour)
+        tile = Tile(len(self._tiles) + 1, check_name("a tile", name), bool(solid), shade)
         add_unique("tile", self._tiles, name, tile)
         return tile
 

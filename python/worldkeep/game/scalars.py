@@ -4,6 +4,7 @@ import enum
 import math
 import numbers
 import struct
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import numpy as np
@@ -110,21 +111,31 @@ class Float(Number):
         return value
 
 
-class Quantized(Float):
+@dataclass(frozen=True)
+class Quantized:
     """A float that travels in steps: `Annotated[float, wk.Quantized(0, 1, step=0.01)]`.
 
     The server keeps the exact value; clients get the nearest step.
     """
 
-    def __init__(self, low: float, high: float, step: float) -> None:
+    low: float
+    high: float
+    step: float
+
+    def __post_init__(self) -> None:
+        low, high, step = self.low, self.high, self.step
         if not (low < high and step > 0 and 0 < (high - low) / step < 2**32 - 1):
             raise DeclarationError(
                 f"Quantized({low}, {high}, step={step}) needs low < high, and a step above 0 that "
                 "cuts the range into fewer than 4 billion parts."
             )
-        name = f"Quantized({low:g}, {high:g}, step={step:g})"
-        super().__init__(name, Storage.QUANTIZED, "d", float(low), float(high), strict=True)
-        self.step = float(step)
+
+
+class Stepped(Float):
+    def __init__(self, steps: Quantized) -> None:
+        low, high, self.step = float(steps.low), float(steps.high), float(steps.step)
+        name = f"Quantized({low:g}, {high:g}, step={self.step:g})"
+        super().__init__(name, Storage.QUANTIZED, "d", low, high, strict=True)
 
     def describe(self) -> Any:
         return ["quantized", self.low, self.high, self.step]

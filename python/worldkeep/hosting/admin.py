@@ -9,7 +9,7 @@ from worldkeep.errors import Disconnected
 from worldkeep.game.maps import Box
 from worldkeep.game.places import check_box
 from worldkeep.hosting.survey import Survey
-from worldkeep.lifecycle.guest import Guest
+from worldkeep.lifecycle.client_end.guest import Guest
 from worldkeep.save.inspection import (
     EntityInspection,
     HeldPlayer,

@@ -6,7 +6,7 @@ from worldkeep._core import BadData
 from worldkeep.errors import Rejected
 from worldkeep.game.functions import Signature
 from worldkeep.game.packing import Reader, Undeclared
-from worldkeep.lifecycle.calls import ON_ANOTHER_MAP
+from worldkeep.lifecycle.client_end.calls import ON_ANOTHER_MAP
 from worldkeep.limits import LONGEST_PEER_TEXT
 from worldkeep.net.messages import Call
 from worldkeep.net.session import Session

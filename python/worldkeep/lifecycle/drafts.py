@@ -5,7 +5,7 @@ from worldkeep.game.structures import Component
 from worldkeep.world import relations, traits
 from worldkeep.world.backstage import Archive
 from worldkeep.world.entity import Entity
-from worldkeep.world.hooks import Pair
+from worldkeep.world.hooks import PlayerData
 from worldkeep.world.inventory import Inventory
 from worldkeep.world.map import Map
 from worldkeep.world.player import Player
@@ -25,7 +25,7 @@ class Draft:
         self._copied = self._capture_old()
         self._new = realm.backstage._handles(self.renamed.values())
         self._is_backstage = False
-        self.pair = Pair(*self._new)
+        self.pair = PlayerData(*self._new)
 
     def show(self) -> None:
         """Before `pair` is used."""

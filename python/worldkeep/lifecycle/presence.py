@@ -64,7 +64,10 @@ class Presence:
         """Raises what a `PlayerLeaving` handler raises, and then nothing has changed. If `forced`,
         no handler can stop it."""
         realm, origin = self._realm, player.map
-        old, new = hooks.Pair(player.controller, player.state), self._waiting.get(player, False)
+        old, new = (
+            hooks.PlayerData(player.controller, player.state),
+            self._waiting.get(player, False),
+        )
         draft, unsent = self._take_leave(session, player, map, forced)
         previous, pair = None, (old.controller.id, old.state.id)
         if realm.is_handled(hooks.PlayerArriving, map):
@@ -218,11 +221,11 @@ class Presence:
         return avatar
 
     @staticmethod
-    def _copy_of(origin: Map, controller: int, state: int, records: bytes) -> hooks.Pair:
-        return hooks.Pair(*Archive(origin, records)._handles((controller, state)))
+    def _copy_of(origin: Map, controller: int, state: int, records: bytes) -> hooks.PlayerData:
+        return hooks.PlayerData(*Archive(origin, records)._handles((controller, state)))
 
     @staticmethod
-    def _destroy_pair(old: hooks.Pair, origin: Map) -> None:
+    def _destroy_pair(old: hooks.PlayerData, origin: Map) -> None:
         for entity in (old.state, old.controller):
             origin._world.destroy(relations.train_of(entity))
 

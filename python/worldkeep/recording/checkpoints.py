@@ -8,7 +8,7 @@ from worldkeep._core import BadData
 from worldkeep.game import compounds, scalars
 from worldkeep.game.ground import LayerState
 from worldkeep.lifecycle import server_state
-from worldkeep.lifecycle.guest import Guest
+from worldkeep.lifecycle.client_end.guest import Guest
 from worldkeep.limits import MOST_LISTED
 from worldkeep.net import messages
 from worldkeep.recording.steps import DATA, LAYERS, NUMBER, TEXT, reader_of

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from worldkeep.game.builtins import Attachment, Position
 from worldkeep.game.ground import LayerState
-from worldkeep.lifecycle.guest import Guest
+from worldkeep.lifecycle.client_end.guest import Guest
 from worldkeep.net import messages
 from worldkeep.net.link import Outage
 from worldkeep.recording import checkpoints, steps

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from worldkeep._core import BadData
 from worldkeep.errors import Rejected
 from worldkeep.game.packing import Reader
-from worldkeep.lifecycle.calls import Calls
-from worldkeep.lifecycle.guest import Guest
-from worldkeep.lifecycle.queries import Queries
+from worldkeep.lifecycle.client_end.calls import Calls
+from worldkeep.lifecycle.client_end.guest import Guest
+from worldkeep.lifecycle.client_end.queries import Queries
 from worldkeep.limits import LARGEST_SERVER_MESSAGE
 from worldkeep.net import messages
 from worldkeep.net.link import Restart

@@ -54,12 +54,12 @@ class Sim:
     def __init__(
         self,
         game: Game,
+        *,
         seed: int = 0,
         save: str | os.PathLike[str] | None = None,
         loss: float = 0.0,
         latency_ms: float = 0.0,
         jitter_ms: float = 0.0,
-        *,
         first_tick: int = 0,
         **server_options: Any,
     ) -> None:
@@ -75,12 +75,12 @@ class Sim:
     # ---- Clients ----
 
     def join(
-        self, name: str, options: Mapping[str, Any] | None = None, wait: bool = True
+        self, name: str, *, options: Mapping[str, Any] | None = None, wait: bool = True
     ) -> Client:
         """A client, once it holds its avatar and the cell under it. One name is one person."""
-        return self.connect(Client(self.server.game, name, options=options), wait)
+        return self.connect(Client(self.server.game, name, options=options), wait=wait)
 
-    def connect(self, client: Client, wait: bool = True) -> Client:
+    def connect(self, client: Client, *, wait: bool = True) -> Client:
         """Like `join`, for a client that the test made: one with another game, or with none."""
         client._attach(lambda guest: self._dial(client, guest, replace(self._settings)))
         client._guest.simulated = True

@@ -171,7 +171,7 @@ class LoadFinished(BeforeFeatures):
 
 
 @dataclass(frozen=True)
-class Pair:
+class PlayerData:
     """A controller and a state that are not the player's own just now."""
 
     controller: "Entity"
@@ -199,7 +199,7 @@ class PlayerArriving(BeforeFeatures):
     map: "Map"
     new: bool
     origin: "Map | None"
-    previous: Pair | None
+    previous: PlayerData | None
 
 
 @dataclass(frozen=True)
@@ -248,7 +248,7 @@ class PlayerLeaving(Hook):
     player: "Player"
     map: "Map"
     destination: "Map | None"
-    draft: Pair | None
+    draft: PlayerData | None
 
 
 @dataclass(frozen=True)

@@ -224,7 +224,7 @@ class Mirror(Map):
         controller = state[Owner].owner
         if controller not in self._players:
             name = state[PlayerInfo].name
-            self._players = {id: one for id, one in self._players.items() if one.connected}
+            self._players = {id: one for id, one in self._players.items() if one.present}
             self._players[controller] = Player(name, Entity(self, controller), state, None)
         return self._players[controller]
 

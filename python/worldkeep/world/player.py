@@ -56,7 +56,7 @@ class Player:
         return avatar
 
     @property
-    def connected(self) -> bool:
+    def present(self) -> bool:
         """False once they have left; their entities are then gone."""
         return self.state.exists
 
@@ -64,9 +64,9 @@ class Player:
     def online(self) -> bool:
         """False from `wk.PlayerDropped` to `wk.PlayerResumed`, and once they have left.
 
-        Only the server knows of a drop: on a client this is the same as `connected`.
+        Only the server knows of a drop: on a client this is the same as `present`.
         """
-        return not self._dropped and self.connected
+        return not self._dropped and self.present
 
     @property
     def held(self) -> bool:

@@ -44,7 +44,10 @@ class HostPresence(Presence):
     ) -> Parcel:
         """As `move`, but they end up as rows. Raises what a `PlayerLeaving` handler raises."""
         realm, origin, dock = self._realm, player.map, self._realm.backstage
-        old, new = hooks.Pair(player.controller, player.state), self._waiting.get(player, False)
+        old, new = (
+            hooks.PlayerData(player.controller, player.state),
+            self._waiting.get(player, False),
+        )
         draft, unsent = self._take_leave(session, player, map, forced)
         previous = origin._world.capture([old.controller.id, old.state.id], ())
         avatar = self._carry(player, draft, dock)

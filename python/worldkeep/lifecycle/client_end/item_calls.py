@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from worldkeep.game.items import Slot
-from worldkeep.lifecycle.reply import Reply
+from worldkeep.lifecycle.client_end.reply import Reply
 from worldkeep.world.entity import Entity
 
 

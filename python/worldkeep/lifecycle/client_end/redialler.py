@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 
 from worldkeep.errors import Disconnected
-from worldkeep.lifecycle.guest import Guest
+from worldkeep.lifecycle.client_end.guest import Guest
 from worldkeep.net.conditioner import Conditioner
 from worldkeep.net.link import Connector, Outage, Restart
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 from worldkeep._core import BadData
 from worldkeep.errors import CommandFailed, Disconnected, Rejected
 from worldkeep.game.packing import Reader, Undeclared
-from worldkeep.lifecycle.reply import Reply
+from worldkeep.lifecycle.client_end.reply import Reply
 from worldkeep.limits import LARGEST_CLIENT_MESSAGE, MOST_WAITING_CALL_BYTES, MOST_WAITING_CALLS
 from worldkeep.net import messages
 from worldkeep.net.link import Link

@@ -9,10 +9,11 @@ from worldkeep.errors import Disconnected, Rejected
 from worldkeep.game import description
 from worldkeep.game.packing import Reader
 from worldkeep.game.structures import Component, Event
-from worldkeep.lifecycle import news, server_state
-from worldkeep.lifecycle.calls import Calls
-from worldkeep.lifecycle.queries import Queries
-from worldkeep.lifecycle.untaken import Untaken
+from worldkeep.lifecycle import server_state
+from worldkeep.lifecycle.client_end import news
+from worldkeep.lifecycle.client_end.calls import Calls
+from worldkeep.lifecycle.client_end.queries import Queries
+from worldkeep.lifecycle.client_end.untaken import Untaken
 from worldkeep.limits import LARGEST_SERVER_MESSAGE
 from worldkeep.net import messages
 from worldkeep.net.address import Address
@@ -323,7 +324,7 @@ class Guest:
             return
         if note is Note.ENTERED and isinstance(map, Mirror):
             self._arrive(map)
-        if self.player is None or not self.player.connected:
+        if self.player is None or not self.player.present:
             raise BadData("a note came before the player's own entities")
         if note in (Note.PLAYER_EVENT, Note.MAP_EVENT):
             about = self.player.state if note is Note.PLAYER_EVENT else map.state
