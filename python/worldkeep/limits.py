@@ -89,6 +89,8 @@ MOST_TILES = 1 << 24  # over all layers, empty ones included; and again in the f
 MOST_TILESETS = 1 << 12  # of one map or project
 MOST_OBJECTS = 1_000_000
 MOST_LEVELS = 1 << 14
+MOST_COPIED_BYTES = 1 << 27  # of objects that inherit, and of files that are read again
+LONGEST_LABEL = 1024  # characters, of a name, a type or a path in it
 DEEPEST_NESTING = 100  # of groups, properties or templates
 FARTHEST = 1 << 24  # pixels or tiles, in any coordinate or size
 

@@ -128,6 +128,68 @@ def test_too_many_objects(tmp_path, monkeypatch):
         read(tmp_path, tmx(f"<objectgroup>{'<object/>' * 101}</objectgroup>"))
 
 
+def many(attributes):
+    objects = "".join(f'<object id="{1 + at}" {attributes}/>' for at in range(10_000))
+    return f"<objectgroup>{objects}</objectgroup>"
+
+
+def properties(count, value):
+    entries = "".join(f'<property name="p{at}" value="{value}"/>' for at in range(count))
+    return f"<properties>{entries}</properties>"
+
+
+def a_tiles_properties():
+    tile = f'<tile id="0">{properties(10_000, "")}</tile>'
+    return tmx(f'<tileset firstgid="1" name="t" {SIZES}>{tile}</tileset>' + many('gid="1"')), ""
+
+
+def a_templates_text():
+    template = f"<template><object>{properties(1, 'x' * 1_000_000)}</object></template>"
+    return tmx(many('template="other"')), template
+
+
+def a_templates_points():
+    template = f'<template><object><polygon points="{"1,2 " * 1000}"/></object></template>'
+    return tmx(many('template="other"')), template
+
+
+def one_file_for_every_level():
+    field = {"__identifier": "story", "__type": "String", "__value": "x" * 1_000_000}
+    level = {"pxWid": 16, "pxHei": 16, "layerInstances": [], "fieldInstances": [field]}
+    named = [{"identifier": f"L{at}", "externalRelPath": "other"} for at in range(10_000)]
+    return json.dumps({"defaultGridSize": 16, "defs": {}, "levels": named}), json.dumps(level)
+
+
+@pytest.mark.parametrize(
+    "make", [a_tiles_properties, a_templates_text, a_templates_points, one_file_for_every_level]
+)
+def test_a_megabyte_is_not_copied_into_gigabytes(make, tmp_path):
+    text, other = make()
+    (tmp_path / "other").write_text(other)
+
+    with pytest.raises(wk.LevelFileError, match="more than 134,217,728 bytes in copies"):
+        read(tmp_path, text)
+
+
+def test_a_name_is_bounded_and_a_value_is_not(tmp_path):
+    def level(name):
+        body = f'<object id="1">{properties(1, "x" * 100_000)}<text>{"y" * 100_000}</text></object>'
+        return tmx(f'<objectgroup name="{name}">{body}</objectgroup>')
+
+    (found,) = read(tmp_path, level("n" * 1024)).levels[0].objects
+    assert (found.layer, found.properties) == (
+        "n" * 1024,
+        {"p0": "x" * 100_000, "text": "y" * 100_000},
+    )
+    with pytest.raises(wk.LevelFileError, match="'name' must be at most 1,024 characters"):
+        read(tmp_path, level("n" * 1025))
+
+
+def test_groups_nested_without_end(tmp_path):
+    with pytest.raises(wk.LevelFileError, match="nested more than 100 deep"):
+        read(tmp_path, tmx("<group>" * 50_000 + "</group>" * 50_000))
+
+
 def test_too_many_levels(tmp_path):
     level = {"worldX": 0, "worldY": 0, "pxWid": 16, "pxHei": 16, "layerInstances": []}
     many = [{"identifier": f"L{at}", **level} for at in range(limits.MOST_LEVELS + 1)]

@@ -18,7 +18,8 @@ __all__ = ["FileLevel", "LevelFile", "LevelObject", "ObjectRef", "TileBlock", "T
 
 def read(path: str | os.PathLike[str]) -> LevelFile:
     """Reads a Tiled map or world, or an LDtk project. Raises `LevelFileError` if it cannot."""
-    root, reading = files.load(Path(path)), Reading()
+    reading = Reading()
+    root = files.load(Path(path), reading)
     return assemble(root, _drafts(root, reading), reading)
 
 

@@ -18,9 +18,15 @@ _SHARE = re.compile(r"^//+")  # opening one would ask another machine
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
-def load(path: Path) -> Node:
-    """The content tells XML from JSON, as suffixes such as .json and .xml say little."""
+def load(path: Path, reading: Reading) -> Node:
     text = _decoded(path, _content(path)).lstrip("\ufeff")
+    root = _parsed(path, text)
+    reading.count_file(root, len(text))
+    return root
+
+
+def _parsed(path: Path, text: str) -> Node:
+    """The content tells XML from JSON, as suffixes such as .json and .xml say little."""
     start = text.lstrip()[:1]
     if start == "<":
         return Node(tiled_xml.parse(text, path), path)
@@ -43,7 +49,8 @@ def _content(path: Path) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_FILE:
-            return path.read_bytes()
+            with path.open("rb") as file:
+                return file.read(status.st_size)  # some of the system's files have no end
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise LevelFileError(f"{path}: it cannot be read: {cause}.") from error
@@ -73,7 +80,7 @@ def _decoded(path: Path, content: bytes) -> str:
 
 def image(node: Node, key: str, reading: Reading) -> Path:
     """It may be missing, as a server needs none."""
-    written = node.text(key).replace("\\", "/")
+    written = node.long_text(key).replace("\\", "/")  # it may be a data: URL
     return _search(node, written, reading) or node.file.parent / _SHARE.sub("", written)
 
 

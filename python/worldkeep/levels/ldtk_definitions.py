@@ -21,7 +21,7 @@ class Atlas:
         columns = node.integer("__cWid", max(fitting, 0), 0)
         image = files.image(node, "relPath", reading) if node.text("relPath", "") else None
         self.art = Tileset(node.text("identifier"), image, size, size, columns, margin, spacing)
-        self._averages = node.child("cachedPixelData").text("averageColors", "")
+        self._averages = node.child("cachedPixelData").long_text("averageColors", "")
         self._solid = {
             number
             for tag in node.children("enumTags")

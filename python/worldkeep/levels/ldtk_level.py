@@ -33,6 +33,7 @@ class LdtkLevel:
         for layer in reversed(list(self._node.children("layerInstances"))):  # the top one is first
             match layer.text("__type"):
                 case "Entities":
+                    self._reading.spend(layer, len(layer.sequence("entityInstances")), "objects")
                     for index, entity in enumerate(layer.children("entityInstances")):
                         self._entity(entity, index, layer)
                 case "IntGrid":
@@ -218,7 +219,7 @@ class LdtkLevel:
                 f"the text is the number {number}, which is how LDtk saves a text like "
                 f"'{number:g}f'. Spell it another way, such as '{number:g}F'."
             )
-        return node.text(key) if is_text else node.plain(key)
+        return node.long_text(key) if is_text else node.plain(key)
 
 
 def _offset(layer: Node) -> tuple[int, int]:

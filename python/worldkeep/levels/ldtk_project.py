@@ -57,7 +57,7 @@ def _content(node: Node, reading: Reading) -> Node:
         return node
     if not node.has("externalRelPath"):
         raise node.error("the level has neither 'layerInstances' nor 'externalRelPath'.")
-    content = files.load(files.find(node, "externalRelPath", "level file", reading))
+    content = files.load(files.find(node, "externalRelPath", "level file", reading), reading)
     if not content.has("layerInstances"):
         raise node.error(f"{content.file} is not an LDtk level: it has no 'layerInstances'.")
     return content

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldkeep.errors import LevelFileError
-from worldkeep.limits import DEEPEST_NESTING, FARTHEST
+from worldkeep.limits import DEEPEST_NESTING, FARTHEST, LONGEST_LABEL
 
 LARGEST_INTEGER = (1 << 63) - 1
 LARGEST_ID = (1 << 32) - 1
@@ -94,6 +94,13 @@ class Node:
         return default if value is None else value
 
     def text(self, key: str, default: str | None = None) -> str:
+        """A name, a type or a path. It is bounded, as it may be copied for each object or tile."""
+        text = self.long_text(key, default)
+        if len(text) > LONGEST_LABEL:
+            raise self.wrong(key, f"at most {LONGEST_LABEL:,} characters")
+        return text
+
+    def long_text(self, key: str, default: str | None = None) -> str:
         value = self._get(key, default)
         if not isinstance(value, str) or _SURROGATE.search(value):
             raise self.wrong(key, "text")
@@ -178,7 +185,7 @@ class Node:
         if isinstance(value, list):
             return tuple(item.plain("value") for item in self.items(key))
         if isinstance(value, str):
-            return self.text(key)
+            return self.long_text(key)
         if isinstance(value, float):
             return self.number(key, most=math.inf)
         if value is None or isinstance(value, bool):

@@ -41,7 +41,7 @@ def _is_blank(layer: Node) -> bool:
 def _decoded(part: Node, layer: Node, count: int) -> Integers:
     if isinstance(part.values.get("data"), list):
         return part.ids("data", part.sequence("data"))
-    text, encoding = part.text("data").strip(), layer.text("encoding", "")
+    text, encoding = part.long_text("data").strip(), layer.text("encoding", "")
     if encoding == "csv" or not (encoding or text):
         entries = text.removesuffix(",").split(",") if text else []
         try:

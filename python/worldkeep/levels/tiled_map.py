@@ -82,9 +82,12 @@ class TiledMap:
                 tiles = tiles_of(layer.node, size, self._reading)
                 self._tiles.append((layer, tiles[tiles[:, 2] & ID_BITS > 0]))
             case "objectgroup":
+                self._reading.spend(layer.node, len(layer.node.sequence("objects")), "objects")
                 for node in layer.node.children("objects"):
                     lineage = self._library.lineage((node, self._sheets))
                     shape = shape_of(lineage, layer.name, layer.offset)
+                    if len(lineage) > 1 or shape.tile:
+                        self._reading.count_copy(node, (shape.properties, shape.points))
                     self._shapes.append(shape)
                     self._opacities.append(layer.opacity * shape.opacity if layer.visible else 0.0)
             case "imagelayer":

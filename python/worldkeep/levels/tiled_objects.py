@@ -45,7 +45,7 @@ class Library:
         key = user.file, user.text("template")
         if key not in self._templates:
             path = files.find(user, "template", "template", self.reading)
-            root = files.load(path)
+            root = files.load(path, self.reading)
             if not root.has("object"):
                 raise user.error(f"{path} is not a template: it holds no object.")
             sheets = self.sheets([root.child("tileset")] if root.has("tileset") else [])
@@ -105,7 +105,7 @@ def shape_of(sources: list[Source], layer: str, offset: Point) -> Shape:
     for source, _ in reversed(sources):
         properties = overlaid(properties, properties_of(source))
     if (label := stating("text")[0]).has("text"):
-        properties.setdefault("text", label.child("text").text("text", ""))
+        properties.setdefault("text", label.child("text").long_text("text", ""))
 
     outline = stating("polygon", "polyline")[0]
     corners = outline.children("polygon" if outline.has("polygon") else "polyline")

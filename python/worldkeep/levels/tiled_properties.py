@@ -32,7 +32,7 @@ def _value(node: Node, key: str, kind: str) -> Any:
         case "":
             return node.plain(key)
         case "string" | "color":
-            return node.text(key, "")
+            return node.long_text(key, "")
         case "file":
             return node.text(key, "").replace("\\", "/")
         case "bool":

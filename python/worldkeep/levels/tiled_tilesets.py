@@ -134,7 +134,7 @@ class Sheets:
             return Sheet(entry, self._reading)  # built into Tiled, for its automapping rules
         path = files.find(entry, "source", "tileset", self._reading)
         if path not in loaded:
-            root = files.load(path)
+            root = files.load(path, self._reading)
             if root.text("type", "tileset") != "tileset":
                 raise entry.error(f"{path} is not a tileset{root.stated_type()}.")
             if not root.has("tilewidth"):

@@ -39,7 +39,7 @@ def read_world(root: Node, reading: Reading) -> list[Draft]:
     stems = Counter(stem_of(entry.written.name) for entry in entries)
     library, drafts, scale = Library(reading), [], None
     for entry in entries:
-        node = files.load(entry.path)
+        node = files.load(entry.path, reading)
         if not is_map(node):
             raise entry.node.error(f"{entry.path} is not a Tiled map{node.stated_type()}.")
         tiled = TiledMap(node, library)
