@@ -6,14 +6,17 @@ import hashlib
 import json
 import logging
 import os
+import traceback
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 import worldkeep as wk
 from worldkeep.cli import app
 from worldkeep.net.keyring import Keyring
 from worldkeep.recording import blocks
+from worldkeep.store import shown
 
 from support.village import village
 
@@ -92,3 +95,44 @@ def test_keys_saves_and_their_copies_are_for_their_owner_alone(tmp_path):
     modes.pop("world.db-lock", None)  # it is empty
 
     assert "world.db-wal" in modes and modes == dict.fromkeys(modes, 0o600)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        '"postgresql://ada:hunter2@/world"',
+        " postgresql://ada:hunter2@/world",
+        "jdbc:postgresql:///world?password=hunter2",
+        "psql://ada:hunter2@/world",
+        "postgresql//ada:hunter2@/world",
+        "ada:hunter2@db/world",
+        "dbname=world user=ada password=hunter2",
+        "postgresql:///world&password=hunter2",
+        "postgresql:///world?user=ada;password=hunter2",
+        "postgresql:///world?user=ada?password=hunter2",
+        "postgresql://ada:hunter2/world",
+    ],
+)
+def test_a_mistyped_url_gives_its_password_to_no_error_and_no_file(where, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    with pytest.raises(
+        wk.SaveError, match=r"URL (starts with|is malformed)|needs psycopg"
+    ) as raised:
+        wk.Server(village(), save=where)
+
+    assert "hunter2" not in "".join(traceback.format_exception(raised.value))
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "postgresql://ada@[2001:db8::1]:5433,db.invalid/world?port=1",
+        "postgresql://%2Frun%2Fpostgresql/world",
+        "./a:b@c/password=1.db",
+        "C:/Users/ada@home/world.db",
+    ],
+)
+def test_what_holds_no_password_is_shown_whole(where):
+    assert shown(where) == where

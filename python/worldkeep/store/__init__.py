@@ -38,7 +38,7 @@ def open_store(where: Location, *, read_only: bool = False) -> Store:
     if is_mistyped(where):
         raise SaveError(
             f"Cannot open the save {shown(where)}: a database's URL starts with postgresql://, "
-            "and is given as text, not as a Path."
+            "and is given as text, not as a Path. If it is a file, give its absolute path."
         )
     if not is_url(where):
         return SqliteStore(os.fspath(where), read_only=read_only)
