@@ -48,6 +48,7 @@ DEEPEST_TYPE = 16  # tuples and mappings inside each other
 
 LARGEST_CLIENT_MESSAGE = 1 << 16
 LARGEST_HELLO = 1 << 19  # with its join options, which may hold a profile
+DEEPEST_OPTIONS = 256  # lists and objects inside each other; a profile has two for each holder
 LARGEST_PROFILE_FILE = 1 << 23  # indentation and UTF-16 take room that the wire does not
 MOST_PROFILE_ENTITIES = 2000  # that a client brings
 LARGEST_SERVER_MESSAGE = 1 << 26

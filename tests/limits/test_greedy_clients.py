@@ -1,8 +1,10 @@
 """What a client cannot do, whatever it sends."""
 
+import copy
 import math
 import random
 import struct
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -112,7 +114,12 @@ def test_an_item_that_it_sees_and_does_not_own_stays_where_it_is():
 @pytest.mark.parametrize("state", ["online", "dropped", "gone", "restarted"])
 def test_a_name_stays_its_owners_even_against_their_own_ticket(state, tmp_path):
     sim, _ = start(save=tmp_path / "world.db")
-    ada = sim.join("ada")
+    ada = sim.connect(wk.Client(sim.server.game, "ada"), wait=False)
+    # Not the Sim's secret, since a name that only a Sim has used is free.
+    own = replace(ada._guest._hello, secret=b"the secret of a real player").encode()
+    stream = wires.Tap(sim, ada).up.stream
+    stream.rewrite = lambda data: own if len(stream.seen) == 1 else data
+    converge(sim, ada)
     stolen = forgeries.redial_of(ada, secret=bytes(32))
     if state == "dropped":
         sim.link(ada).loss = 1
@@ -205,6 +212,37 @@ def test_a_client_that_runs_with_all_its_might_loads_only_cells_near_its_avatar(
         sim.step()
 
     assert 32 <= max(generated) <= 8 + 5 * sim.server.time + 12 + 2 * 5  # view, and looking ahead
+
+
+# ---- Bring join options that trip the game's code ----
+
+
+def nested(depth):
+    return {"in": nested(depth - 1)} if depth else 1
+
+
+def test_join_options_are_shallow_enough_to_be_copied():
+    game, seen = village(), []
+    game.on(wk.PlayerJoining)(lambda event: seen.append(copy.deepcopy(event.options)))
+    sim, _ = start(game)
+
+    assert sim.join("ada", options=nested(256)).ready
+    for depth in (257, 700):
+        with pytest.raises(wk.Rejected, match="nested more than 256 deep"):
+            sim.join("eve", options=nested(depth))
+    assert seen == [nested(256)]
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+def test_join_options_hold_only_finite_numbers(number):
+    sim, _ = start()
+    eve = sim.connect(wk.Client(None, "eve"), wait=False)
+    hello = wires.hello("eve", options=f'{{"at": [0, {number}]}}')
+    wires.Tap(sim, eve).up.stream.rewrite = lambda _: hello
+
+    sim.run_until(lambda: eve.error)
+
+    assert "must be finite" in str(eve.error) and sim.server.players == []
 
 
 # ---- Slow the other players ----

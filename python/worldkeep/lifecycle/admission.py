@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+import math
 from typing import Any
 
 from worldkeep._core import placed_id
@@ -11,6 +12,7 @@ from worldkeep.game.names import NAME_RULE, is_name
 from worldkeep.lifecycle.bans import Bans
 from worldkeep.lifecycle.doorman import Guesses
 from worldkeep.lifecycle.profile import SIMULATED
+from worldkeep.limits import DEEPEST_OPTIONS
 from worldkeep.net.link import Link
 from worldkeep.net.messages import PROTOCOL, Declarations, Hello
 from worldkeep.world.hooks import PlayerJoining
@@ -128,4 +130,18 @@ def _options_of(hello: Hello) -> dict[str, Any]:
         options = None
     if not isinstance(options, dict):
         raise Rejected("The join options are not a JSON object.")
+    _check_values([value for key, value in options.items() if key != "profile"], finite=True)
+    _check_values([options.get("profile")], finite=False)  # its reader names the field
     return options
+
+
+def _check_values(values: list[Any], *, finite: bool) -> None:
+    """What Python can only just parse is too deep for a hook, or a cluster, to copy or encode."""
+    for _ in range(DEEPEST_OPTIONS):
+        if finite and not all(math.isfinite(one) for one in values if type(one) is float):
+            raise Rejected("The numbers in the join options must be finite.")
+        inner = [one for one in values if type(one) is list or type(one) is dict]
+        if not inner:
+            return
+        values = [part for one in inner for part in (one.values() if type(one) is dict else one)]
+    raise Rejected(f"The join options are nested more than {DEEPEST_OPTIONS} deep.")
