@@ -6,7 +6,7 @@ import worldkeep as wk
 
 with wk.Server(game) as server, wk.Client(game, "host") as client:
     client.connect(server.listen(port=0))
-    print("Others can join at", server.address)
+    print("Listening at", server.address)
     last = time.monotonic()
     while client.avatar is None or client.avatar[wk.Position].x < 1:
         now = time.monotonic()

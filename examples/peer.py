@@ -41,6 +41,6 @@ if len(sys.argv) > 2:
     play(sys.argv[1], sys.argv[2])
 else:
     with suppress(KeyboardInterrupt), wk.Server(game) as host:  # it has no save
-        print("Others can join at", host.listen(port=0), flush=True)
+        print("Listening at", host.listen(port=0), flush=True)
         play(sys.argv[1], host.address, host)  # the host joins as anybody else does
         host.run()

@@ -132,3 +132,11 @@ def test_an_empty_host_is_refused(worldkeep):
 def test_a_damaged_keyring_is_explained(worldkeep, command):
     Path(os.environ["WORLDKEEP_HOME"], "server.json").write_text("{")
     worldkeep(*command).assert_explains(1, "server.json is damaged")
+
+
+def test_a_limit_reaches_the_server(serve):
+    server = serve("--limit", "connections_per_address=1", "--limit", "entities=500")
+
+    with joined(server.address), pytest.raises(wk.Rejected, match="allows 1 connection"):
+        bob = wk.Client(None, "bob").connect(server.address)
+        update_until(bob, lambda: bob.ready)

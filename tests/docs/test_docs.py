@@ -1,6 +1,5 @@
 """The manual's samples run, its links lead somewhere, and it names the whole public API."""
 
-import json
 import os
 import re
 import shlex
@@ -165,13 +164,6 @@ def test_a_hosted_world_is_restored_from_its_backup_and_its_key(tmp_path, monkey
     with service("new keys") as address, pytest.raises(wk.Rejected, match="somebody else"):
         avatar_of_ada(address)
 
-    worldkeep("saves", "export", "world.db", "world.json")
-    export = json.loads(Path("world.json").read_text("utf-8"))
-    identities = [row for row in export["rows"] if '"kind": "identity"' in json.dumps(row)]
-    assert len(identities) == 2
-    export["rows"] = [row for row in export["rows"] if row not in identities]
-    Path("world.json").write_text(json.dumps(export))
-    Path("world.db").unlink()
-    worldkeep("saves", "import", "world.json", "world.db")
+    worldkeep(*hosting_command("saves release"))
     with service("new keys") as address:
         assert avatar_of_ada(address) == avatar

@@ -130,13 +130,13 @@ def _soak(
 @app.command("feel")
 def _feel(
     seconds: Annotated[int, typer.Option(min=2, help="How long the players walk.")] = 120,
-    round_trip: Annotated[float, typer.Option(min=0, max=800, help="In milliseconds.")] = 150,
+    round_trip_ms: Annotated[float, typer.Option(min=0, max=800, help="On average.")] = 150,
     loss: Annotated[float, typer.Option(min=0, max=0.5, help="The share that is lost.")] = 0.05,
     as_json: AsJson = False,
 ) -> None:
     """Players walk among rocks and trees over a bad network: how soon and how smoothly?"""
     with _running("feel", seconds) as advance:
-        figures = feel.measure(seconds, round_trip, loss, advance)
+        figures = feel.measure(seconds, round_trip_ms, loss, advance)
     _report(figures, as_json)
 
 

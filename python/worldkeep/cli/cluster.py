@@ -19,6 +19,7 @@ from worldkeep.cli.options import (
     AdminSecret,
     AsJson,
     Host,
+    Limit,
     Logging,
     Password,
     Port,
@@ -26,7 +27,9 @@ from worldkeep.cli.options import (
     StatusEvery,
     Target,
     Threads,
+    Timeout,
     Trace,
+    limits_of,
 )
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.cli.tables import print_table
@@ -92,9 +95,6 @@ def run(
     map_cpus: Annotated[
         float, typer.Option(min=0, metavar="N", help="The cores that Ray reserves for each map.")
     ] = 0.0,
-    timeout: Annotated[
-        float, typer.Option(metavar="S", help="Seconds until a silent client or map has dropped.")
-    ] = 10.0,
     load: Annotated[
         str | None, typer.Option(metavar="SLOT", help="Go back to this slot before starting.")
     ] = None,
@@ -102,20 +102,20 @@ def run(
     admin_secret: AdminSecret = None,
     seed: Seed = None,
     threads: Threads = 1,
+    timeout: Timeout = 10.0,
+    limit: Limit = None,
     trace: Trace = False,
     log_level: Logging = LogLevel.INFO,
     status_every: StatusEvery = 60.0,
 ) -> None:
     """Run a game until Ctrl+C, with a process for each map that has players."""
-    if not 2 <= timeout < 1e9:
-        raise Failure("--timeout must be 2 or more seconds: maps report each second.", Exit.USAGE)
     if not math.isfinite(map_cpus):
         raise Failure("--map-cpus must be a number of cores, such as 0.5.", Exit.USAGE)
     if ray_address is not None and (not ray_address.strip() or "://" in ray_address):
         raise Failure(
             "--ray-address is HOST:PORT or auto. Run this on one of Ray's nodes.", Exit.USAGE
         )
-    ports = _ports_in(map_ports)
+    ports, limits = _ports_in(map_ports), limits_of(limit)
     require_extra("ray", "psycopg")
     from worldkeep.cluster import fleet
     from worldkeep.cluster.gateway.server import Gateway
@@ -123,7 +123,7 @@ def run(
 
     prepare = partial(hosting.prepare, target, log_level, trace)
     game, stop = prepare(), threading.Event()
-    settings = Settings(prepare, save, host, ports, map_cpus, threads, timeout)
+    settings = Settings(prepare, save, host, ports, map_cpus, threads, timeout, limits)
     with closing(open_store(save)) as store:  # so that a wrong URL does not wait for Ray
         if load is not None:
             store.rewind(load)
@@ -131,9 +131,17 @@ def run(
         with network_errors(), working("Starting Ray"):
             maps = stack.enter_context(fleet.joined(ray_address, settings))
         stack.enter_context(on_interrupt(stop.set))  # Ray has set handlers of its own
-        secrets = {"password": password, "admin_secret": admin_secret}
         with hosting.faults_of(target), working("Opening the world"):
-            gateway = Gateway(game, maps, save=save, seed=seed, timeout=timeout, **secrets)
+            gateway = Gateway(
+                game,
+                maps,
+                save=save,
+                seed=seed,
+                timeout=timeout,
+                limits=limits,
+                password=password,
+                admin_secret=admin_secret,
+            )
         stack.callback(hosting.close, gateway, target)
         hosting.Whereabouts(game.name, hosting.listen(gateway, host, port), None).show()
         hosting.run(gateway, status_every, stop.is_set)

@@ -21,7 +21,9 @@ _BY_GROUP = {
         "copy-slot": ["world.db autosave-1 dawn"],
         "delete-slot": ["world.db dawn"],
         "bans": ["world.db"],
+        "ban": ["world.db ada --reason cheating"],
         "unban": ["world.db ada"],
+        "release": ["world.db ada", "world.db --all"],
     },
     "bench": {
         "field": ["", "--ticks 100 --check"],

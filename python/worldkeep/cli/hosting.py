@@ -23,6 +23,8 @@ class Settings:
     save: str | None
     seed: int | None
     threads: int
+    timeout: float
+    limits: wk.Limits
     log_level: LogLevel
     trace: bool
     status_every: float
@@ -69,6 +71,8 @@ def listening(game: wk.Game, settings: Settings) -> Iterator[tuple[wk.Server, Wh
             password=settings.password,
             admin_secret=settings.admin_secret,
             threads=settings.threads,
+            timeout=settings.timeout,
+            limits=settings.limits,
             save=settings.save,
         )
     try:

@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import re
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,7 @@ import typer
 
 from worldkeep.cli.failures import Exit, Failure
 from worldkeep.cli.logs import LogLevel
+from worldkeep.limits import Limits
 from worldkeep.net.address import Address as _Address
 from worldkeep.net.passwords import checked_admin_secret, checked_password
 
@@ -66,6 +69,30 @@ def _check_interval(seconds: float) -> float:
     return seconds
 
 
+def _check_timeout(seconds: float) -> float:
+    if not 2 <= seconds < 1e9:
+        raise Failure("--timeout must be 2 or more seconds.", Exit.USAGE)
+    return seconds
+
+
+def limits_of(assignments: list[str] | None) -> Limits:
+    names = [one.name for one in fields(Limits) if not one.name.startswith("client_")]
+    given = {}
+    for assignment in assignments or ():
+        name, _, value = assignment.partition("=")
+        if name not in names or not re.fullmatch(r"[0-9]{1,12}", value):
+            raise Failure(
+                f"--limit is NAME=NUMBER, not {assignment!r:.80}. The names are "
+                f"{', '.join(names)}.",
+                Exit.USAGE,
+            )
+        given[name] = int(value)
+    try:
+        return Limits(**given)
+    except ValueError as error:
+        raise Failure(f"--limit {error}", Exit.USAGE) from None
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 Target = Annotated[
     str,
@@ -91,6 +118,16 @@ Seed = Annotated[
     int | None, typer.Option(help="Decides a new world and map.rng. A save keeps its own.")
 ]
 Threads = Annotated[int, typer.Option(min=1, max=64, help="How many threads encode for clients.")]
+Timeout = Annotated[
+    float,
+    typer.Option(
+        metavar="S", callback=_check_timeout, help="Seconds until what is silent has dropped."
+    ),
+]
+Limit = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=N", help="Set one of wk.Limits. It may be given several times."),
+]
 Trace = Annotated[bool, typer.Option("--trace", help="Print each lifecycle step as it happens.")]
 StatusEvery = Annotated[
     float,

@@ -13,7 +13,9 @@ from worldkeep.cli.failures import Exit, Failure
 from worldkeep.cli.logs import working
 from worldkeep.cli.options import AsJson
 from worldkeep.cli.tables import literal, print_table
-from worldkeep.save.inspector import bans, editor, exporter, importer, reports, verifier
+from worldkeep.game.names import NAME_RULE, is_name
+from worldkeep.limits import LONGEST_REASON
+from worldkeep.save.inspector import editor, exporter, importer, names, reports, verifier
 from worldkeep.save.inspector.snapshot import Snapshot, reading
 from worldkeep.store import is_mistyped, is_url, shown
 
@@ -29,6 +31,7 @@ def _check_file(name: str) -> str:
 Save = Annotated[str, typer.Argument(metavar="SAVE", help="A save, or a postgresql:// URL.")]
 NewSave = Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database.")]
 NewFile = Annotated[str, typer.Argument(metavar="TO", callback=_check_file, help="A new file.")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
 Slot = Annotated[str, typer.Argument(metavar="SLOT")]
 Entity = Annotated[int | None, typer.Option(metavar="ID", min=1, help="An entity's id.")]
 Player = Annotated[str | None, typer.Option(metavar="NAME", help="A player's name.")]
@@ -206,7 +209,7 @@ def delete_slot(save: Save, slot: Slot, as_json: AsJson = False) -> None:
 @app.command("bans")
 def list_bans(save: Save, as_json: AsJson = False) -> None:
     """List who is banned, oldest first."""
-    found = bans.listed(save)
+    found = names.list_bans(save)
     if as_json:
         print(json.dumps([asdict(ban) | {"since": ban.since.isoformat()} for ban in found]))
         return
@@ -218,12 +221,44 @@ def list_bans(save: Save, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def unban(
-    save: Save, name: Annotated[str, typer.Argument(metavar="NAME")], as_json: AsJson = False
+def ban(
+    save: Save,
+    name: Name,
+    reason: Annotated[str, typer.Option(help="What they are told.")] = "",
+    as_json: AsJson = False,
 ) -> None:
+    """Refuse a name from now on."""
+    if not reason.isprintable() or len(reason) > LONGEST_REASON:
+        raise Failure(f"--reason is one line, of {LONGEST_REASON} characters at most.", Exit.USAGE)
+    names.ban(save, _checked_name(name), reason)
+    _conclude(f"{name!r} is banned.", as_json, name=name)
+
+
+@app.command()
+def unban(save: Save, name: Name, as_json: AsJson = False) -> None:
     """Lift a ban."""
-    bans.lift(save, name)
+    names.unban(save, name)
     _conclude(f"{name!r} may join again.", as_json, name=name)
+
+
+@app.command()
+def release(
+    save: Save,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every name, after a lost key.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Let whoever joins next under a name have it, and its player."""
+    if every == (name is not None):
+        raise Failure("Give either a NAME or --all.", Exit.USAGE)
+    count = names.release(save, None if name is None else _checked_name(name))
+    _conclude(f"Names released: {count:,}.", as_json, released=count)
+
+
+def _checked_name(name: str) -> str:
+    if not is_name(name):
+        raise Failure(f"A player's name is {NAME_RULE}.", Exit.USAGE)
+    return name
 
 
 def _world(save: str, slot: str | None) -> Snapshot:

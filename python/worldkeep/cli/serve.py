@@ -11,6 +11,7 @@ from worldkeep.cli.logs import LogLevel
 from worldkeep.cli.options import (
     AdminSecret,
     Host,
+    Limit,
     Logging,
     MetricsHost,
     Password,
@@ -20,7 +21,9 @@ from worldkeep.cli.options import (
     StatusEvery,
     Target,
     Threads,
+    Timeout,
     Trace,
+    limits_of,
 )
 from worldkeep.cli.reload.supervisor import Supervisor
 from worldkeep.cli.signals import on_interrupt
@@ -53,6 +56,8 @@ def serve(
     save: Save = None,
     seed: Seed = None,
     threads: Threads = 1,
+    timeout: Timeout = 10.0,
+    limit: Limit = None,
     trace: Trace = False,
     reload: Annotated[
         bool,
@@ -87,6 +92,8 @@ def serve(
         save=save,
         seed=seed,
         threads=threads,
+        timeout=timeout,
+        limits=limits_of(limit),
         log_level=log_level,
         trace=trace,
         status_every=status_every,

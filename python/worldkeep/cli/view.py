@@ -65,7 +65,7 @@ def view(
         view_save.view_save(save, (map, slot, against), game, seconds, screenshot)
         return
     if (map, slot, against, game) != (None,) * 4:
-        raise Failure("--map, --slot, --against and --game need --save FILE.", Exit.USAGE)
+        raise Failure("--map, --slot, --against and --game need --save SAVE.", Exit.USAGE)
     if name is None:
         name = os.environ.get("USER") or os.environ.get("USERNAME") or "player"
     try:

@@ -43,14 +43,14 @@ _REDEEM = """
 UPDATE worldkeep.players SET epoch = players.epoch + (NOT players.seated)::int, seated = true,
     ticket = NULL, expires = NULL, credentials = NULL, parcel = NULL
 FROM (
-    SELECT name, credentials, parcel FROM worldkeep.players
+    SELECT name, credentials, parcel, ticket = mark AS is_first FROM worldkeep.players
     WHERE name = %(name)s AND holder = %(map)s AND ticket = %(ticket)s
         AND expires > clock_timestamp()
         AND EXISTS (SELECT FROM worldkeep.owners WHERE name = %(map)s AND epoch = %(epoch)s)
     FOR UPDATE
 ) AS before
 WHERE players.name = before.name
-RETURNING players.epoch, before.credentials, before.parcel
+RETURNING players.epoch, before.credentials, before.parcel, before.is_first
 """
 
 
@@ -152,8 +152,9 @@ def read_status(db: Connection) -> tuple[float, Any] | None:
 
 def redeem(
     db: Connection, map: MapKey, epoch: int, name: str, ticket: bytes
-) -> tuple[int, str, str | None] | None:
-    """Uses the ticket up. Returns the player's epoch, credentials and parcel, if it was good."""
+) -> tuple[int, str, str | None, bool] | None:
+    """Uses the ticket up. If it was good, returns the player's epoch, credentials and parcel, and
+    whether it is the one that they were given away with."""
     values = {"map": owner_name(map), "epoch": epoch, "name": name, "ticket": _hashed(ticket)}
     return db.execute(_REDEEM, values).fetchone()
 

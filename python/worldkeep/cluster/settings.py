@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from worldkeep.game.game import Game
+from worldkeep.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -15,3 +16,4 @@ class Settings:
     map_cpus: float = 0.0
     threads: int = 1
     timeout: float = 10.0
+    limits: Limits | None = None

@@ -75,6 +75,8 @@ class Game(Things):
             "1000 or more, or None for no limit",
         )
         require(0 <= lag_compensation <= 10, "lag_compensation", "0 to 10 seconds")
+        require(type(roster) is bool, "roster", "True or False")
+        require(type(client_profiles) is bool, "client_profiles", "True or False")
         self.lag_compensation = float(lag_compensation)
         self.tick_rate = tick_rate
         self.view_radius = float(view_radius)

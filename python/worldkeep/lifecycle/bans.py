@@ -21,6 +21,10 @@ class Ban:
     aliases: bool
 
 
+def new_entry(reason: str, identity: str | None) -> Note:
+    return {"reason": reason, "since": datetime.now(UTC).isoformat(), "identity": identity}
+
+
 def bans_in(entries: dict[str, Note]) -> list[Ban]:
     bans = (
         Ban(name, one["reason"], datetime.fromisoformat(one["since"]), bool(one["identity"]))
@@ -38,8 +42,7 @@ class Bans:
         return bans_in(self._entries)
 
     def add(self, name: str, reason: str, identity: str | None) -> None:
-        since = datetime.now(UTC).isoformat()
-        self._entries[name] = {"reason": reason, "since": since, "identity": identity}
+        self._entries[name] = new_entry(reason, identity)
         self._write()
         log.info("%r is banned: %r", name, reason)
 

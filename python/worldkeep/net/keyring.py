@@ -52,7 +52,10 @@ class Keyring:
         self.home = Path(home).expanduser().absolute()
 
     def server_identity(self) -> ServerIdentity:
-        cost = "players who pinned the old certificate will have to accept the new one"
+        cost = (
+            "players must accept a new certificate, and are locked out of their names until you "
+            "run `worldkeep saves release SAVE --all`"
+        )
         return _read_or_create(self.home / "server.json", _parse_identity, _new_identity, cost)
 
     def secret_for(self, fingerprint: str) -> bytes:

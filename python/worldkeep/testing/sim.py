@@ -78,7 +78,9 @@ class Sim:
         self, name: str, *, options: Mapping[str, Any] | None = None, wait: bool = True
     ) -> Client:
         """A client, once it holds its avatar and the cell under it. One name is one person."""
-        return self.connect(Client(self.server.game, name, options=options), wait=wait)
+        password = self._options.get("password")
+        client = Client(self.server.game, name, password=password, options=options)
+        return self.connect(client, wait=wait)
 
     def connect(self, client: Client, *, wait: bool = True) -> Client:
         """Like `join`, for a client that the test made: one with another game, or with none."""

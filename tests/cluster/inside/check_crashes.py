@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
-from cluster.voyages import items_of
+from cluster.voyages import items_of, kinds_of
 
 import worldkeep as wk
 from worldkeep.cluster.directory import owner_name
@@ -106,6 +106,26 @@ def test_a_death_in_a_hand_over_loses_and_doubles_nothing(cluster, postgres, ste
         assert party.ada.map.name == party.target
     elif victim == "source":
         assert party.ada.map.name == party.source
+
+
+def test_a_client_that_replaces_a_traveller_is_not_sent_their_last_reply(cluster):
+    cluster.join("on isle", to="isle")
+    di = cluster.client("di", manual_loading=True).connect(cluster.address)
+    cluster.clients.append(di)
+    cluster.until(lambda: "TravelBegun" in kinds_of(di.take_events()))
+    di.finish_loading()
+    cluster.until_on(di, "harbour")
+    cluster.run(di, "player.travel('isle')")
+    cluster.wait(0.5)
+    cluster.set_trap("handed over 'di'")
+    di.finish_loading()
+    reply = di.call("run", "1")  # it is answered in the tick in which they are packed up
+    cluster.until_sprung()
+    cluster.vanish(di)
+    cluster.release_trap()
+
+    assert not reply.done()
+    assert cluster.run(cluster.join("di"), "map.name") == "isle"
 
 
 def test_a_map_that_is_paused_in_its_transaction_is_replaced_and_gives_nobody_away(cluster):

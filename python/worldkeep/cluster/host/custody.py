@@ -32,10 +32,12 @@ class Custody:
             found = directory.redeem(db, self._map, self._epoch, name, ticket)
         if found is None:
             return False
-        self._held[name], credentials, parcel = found
+        self._held[name], credentials, parcel, is_first = found
         tickets.take_credentials(session, credentials)
         if parcel is not None:
             self.parcels[name] = Parcel.unpack(parcel)
+            if not is_first:  # this client has had an outage or is another, and awaits no reply
+                self.parcels[name].unsent.clear()
         self._realm.trace(None, "ticket redeemed", name)
         return True
 

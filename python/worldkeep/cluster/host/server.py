@@ -68,6 +68,7 @@ class Host(Member):
             game,
             timeout=settings.timeout,
             threads=settings.threads,
+            limits=settings.limits,
             save=settings.save,
             autosave_every=None,
         )
