@@ -107,9 +107,14 @@ void Replicator::announce(UnitId number) {
 void Replicator::forget(UnitId unit) {
   globals_.erase(unit);
   const EntityId id = cache_.units[unit].id;
-  if (world_.find(id) != kNone) return;  // it is back already
-  for (auto at = interests_.lower_bound({id, nullptr});
-       at != interests_.end() && at->first == id;) {
+  auto at = interests_.lower_bound({id, nullptr});
+  if (at == interests_.end() || at->first != id) return;
+  if (const Index back = world_.find(id); back != kNone) {
+    // A reset has remade it as designed, and without a unit nobody could be sent it from afar.
+    cache_.unit_at(back);
+    return world_.for_each_linked(id, kItem, [this](Index item) { cache_.unit_at(item); });
+  }
+  while (at != interests_.end() && at->first == id) {
     at->second->watched.erase(id);
     at->second->opened.erase(id);
     at = interests_.erase(at);

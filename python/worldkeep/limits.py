@@ -18,7 +18,7 @@ class Limits:
     guesses_per_minute: int = 10  # from one address, at the password and at the admin secret
     joins_per_second: int = 240  # of the game's time, spread over its ticks; the rest wait
     commands_per_tick: int = 64  # of one client; the rest wait
-    command_bytes_per_tick: int = 8192  # of one client; a larger command makes the next wait
+    command_bytes_per_tick: int = 8192  # of one client, with results; more makes the next wait
     entities: int = 10_000_000  # loaded on one map, past which the game cannot spawn
     client_megabytes: int = 1024  # that a server may make a client hold, by an estimate
     client_seconds: int = 10  # of processor time that a server may cost one update

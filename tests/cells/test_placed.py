@@ -275,3 +275,17 @@ def test_wrong_uses_of_the_ground_say_why():
         with pytest.raises(Exception, match=words):
             wrong()
     assert not grass.harvested.any()
+
+
+def test_one_that_is_watched_from_afar_stays_in_view_through_a_reset():
+    sim, ada, map = enter(woods()[0])
+    tree = map.cell(0, 0).placed("tree-0")
+    map.keep_loaded(tree)
+    sim.server.player("ada").watch(tree)
+    tree[Tree].apples += 1
+    go(sim, *FAR)
+
+    map.reset((0, 0, 16, 16))
+    converge(sim)
+
+    assert ada.map.get(tree.id)[Tree] == map.get(tree.id)[Tree]

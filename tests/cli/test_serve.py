@@ -135,8 +135,8 @@ def test_a_damaged_keyring_is_explained(worldkeep, command):
 
 
 def test_a_limit_reaches_the_server(serve):
-    server = serve("--limit", "connections_per_address=1", "--limit", "entities=500")
+    server = serve("--limit", "guesses_per_minute=1", "--limit", "entities=500", "--password", "a")
 
-    with joined(server.address), pytest.raises(wk.Rejected, match="allows 1 connection"):
-        bob = wk.Client(None, "bob").connect(server.address)
-        update_until(bob, lambda: bob.ready)
+    for refusal in ("missing or wrong", "wrong too often"):
+        with pytest.raises(wk.Rejected, match=refusal):
+            joined(server.address, password="b")

@@ -55,7 +55,7 @@ def test_a_seed_repeats_exactly_in_another_process_whatever_ran_before_it():
 def test_a_failure_names_the_seed_that_repeats_it(monkeypatch):
     monkeypatch.setattr(Visitors, "tell", lambda *told: None)
 
-    found = CliRunner().invoke(app, ["bench", "chaos", "--seeds=6", "--json"])
+    found = CliRunner().invoke(app, ["bench", "chaos", "--seeds=20", "--json"])
 
     seed = json.loads(found.stdout)["failed_seeds"][0]
     assert isinstance(found.exception, Failure) and found.exit_code == 1

@@ -1,4 +1,4 @@
-"""The chaos benchmark can fail: each bug planted in worldkeep breaks another of its rules."""
+"""The chaos benchmark can fail: each bug planted in worldkeep breaks one of its rules."""
 
 import pytest
 
@@ -33,6 +33,27 @@ def what_is_for_the_owner_goes_to_everybody(patch):
         return declare(game, *cls, **({} if is_for_owner else options))
 
     patch(wk.Game, "component", component)
+    for method in ("show", "hide"):  # which would refuse a public component
+        patch(wk.Entity, method, lambda entity, component, to: None)
+
+
+def what_was_shown_cannot_be_hidden(patch):
+    patch(wk.Entity, "hide", lambda entity, component, to: None)
+
+
+def an_entity_emits_nothing(patch):
+    patch(wk.Entity, "emit", lambda entity, event: None)
+
+
+def the_server_throws_players_out(patch):
+    step = wk.Server.step
+
+    def step_and_kick(server):
+        step(server)
+        for player in server.players if round(server.time * 10) % 20 == 0 else ():
+            server.kick(player)
+
+    patch(wk.Server, "step", step_and_kick)
 
 
 def travel_drops_the_events_of_its_tick(patch):
@@ -57,24 +78,27 @@ def a_refused_travel_leaves_its_draft(patch):
 
 
 BUGS = {
-    Invariant.CONVERGENCE: clients_are_not_told_of_changed_ground,
-    Invariant.ITEMS: an_item_that_changes_maps_also_stays,
-    Invariant.SIGHT: what_is_for_the_owner_goes_to_everybody,
-    Invariant.EVENTS: travel_drops_the_events_of_its_tick,
-    Invariant.ORDER: players_leave_with_their_features_attached,
-    Invariant.KEEPING: a_map_wakes_with_its_layers_as_designed,
-    Invariant.COMMITS: a_server_closes_without_its_last_commit,
-    Invariant.LEAKS: a_refused_travel_leaves_its_draft,
+    clients_are_not_told_of_changed_ground: Invariant.CONVERGENCE,
+    an_item_that_changes_maps_also_stays: Invariant.ITEMS,
+    what_is_for_the_owner_goes_to_everybody: Invariant.SIGHT,
+    what_was_shown_cannot_be_hidden: Invariant.SIGHT,
+    travel_drops_the_events_of_its_tick: Invariant.EVENTS,
+    an_entity_emits_nothing: Invariant.EVENTS,
+    players_leave_with_their_features_attached: Invariant.ORDER,
+    a_map_wakes_with_its_layers_as_designed: Invariant.KEEPING,
+    a_server_closes_without_its_last_commit: Invariant.COMMITS,
+    a_refused_travel_leaves_its_draft: Invariant.LEAKS,
+    the_server_throws_players_out: Invariant.ERRORS,
 }
 
 
-@pytest.mark.parametrize("rule", BUGS, ids=lambda rule: BUGS[rule].__name__)
-def test_a_planted_bug_is_caught(rule, monkeypatch, tmp_path):
+@pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.__name__)
+def test_a_planted_bug_is_caught(bug, monkeypatch, tmp_path):
     with monkeypatch.context() as planted, pytest.raises(Violation) as caught:
-        BUGS[rule](planted.setattr)
-        for seed in range(100):
+        bug(planted.setattr)
+        for seed in range(300):
             History(seed, tmp_path / f"{seed}.db").run()
 
     print("seed", seed, caught.value)
-    assert caught.value.invariant is rule
+    assert caught.value.invariant is BUGS[bug]
     History(seed, tmp_path / "mended.db").run()

@@ -127,7 +127,7 @@ def test_the_games_own_hook_can_refuse():
 )
 def test_a_bad_hello_is_refused_and_disturbs_nobody(hello, reason):
     sim, _ = start()
-    ada = sim.join("ada")
+    ada = wires.join_as_real_player(sim, "ada")
     eve = sim.connect(wk.Client(None, "eve"), wait=False)
     wires.Tap(sim, eve).up.stream.rewrite = lambda _: hello
     converge(sim, ada)

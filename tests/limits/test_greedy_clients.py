@@ -4,7 +4,6 @@ import copy
 import math
 import random
 import struct
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -114,12 +113,7 @@ def test_an_item_that_it_sees_and_does_not_own_stays_where_it_is():
 @pytest.mark.parametrize("state", ["online", "dropped", "gone", "restarted"])
 def test_a_name_stays_its_owners_even_against_their_own_ticket(state, tmp_path):
     sim, _ = start(save=tmp_path / "world.db")
-    ada = sim.connect(wk.Client(sim.server.game, "ada"), wait=False)
-    # Not the Sim's secret, since a name that only a Sim has used is free.
-    own = replace(ada._guest._hello, secret=b"the secret of a real player").encode()
-    stream = wires.Tap(sim, ada).up.stream
-    stream.rewrite = lambda data: own if len(stream.seen) == 1 else data
-    converge(sim, ada)
+    ada = wires.join_as_real_player(sim, "ada")
     stolen = forgeries.redial_of(ada, secret=bytes(32))
     if state == "dropped":
         sim.link(ada).loss = 1
@@ -271,6 +265,26 @@ def test_its_commands_get_a_share_of_each_tick_and_anothers_runs_at_once(limits,
     sim.step()
 
     assert reply.done() and len(ran) == 4 * most
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_large_results_are_spread_over_ticks_too(leaves):
+    game, ticks = village(), []
+
+    @game.command
+    def fetch(player: wk.Player) -> bytes:
+        ticks.append(player.server.time)
+        return bytes(40_000)
+
+    sim, _ = start(game)
+    ada = sim.join("ada")
+    replies = [ada.call(fetch) for _ in range(30)]
+    if leaves:
+        sim.leave(ada)
+        assert 0 < len(ticks) < 16
+    else:
+        sim.run_until(replies[-1].done, 30)
+        assert len(set(ticks)) == 30
 
 
 def test_large_commands_are_spread_over_ticks_and_none_is_lost():

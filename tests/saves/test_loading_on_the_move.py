@@ -6,6 +6,7 @@ from concurrent.futures import Future
 import pytest
 
 import worldkeep as wk
+from worldkeep.testing import Sim
 
 from support.keep import ROUGH, Mark
 
@@ -164,3 +165,21 @@ def test_no_reply_or_event_is_lost_when_a_load_takes_a_player_elsewhere(keep, ti
 
     assert reply.done() and ada.map.name == "yard"
     assert [one.number for one in ada.take_events() if isinstance(one, Knocked)] == [0, 1]
+
+
+def test_a_copy_that_was_closed_and_has_just_opened_again_takes_its_saved_state(tmp_path):
+    game = wk.Game("caves")
+    game.map("town"), game.map("cave")
+    with Sim(game, save=tmp_path / "world.db", commit_every=60.0) as sim:
+        stone = sim.server.map("cave", copy="a").spawn(wk.Position(1, 2))
+        sim.server.save("before")
+        sim.settle()
+        sim.server.map("cave", copy="a").close()
+        sim.settle()
+        sim.server.map("cave", copy="a")
+        sim.step(3)
+
+        sim.server.load("before")
+        sim.settle()
+
+        assert sim.server.map("cave", copy="a").get(stone.id)[wk.Position].y == 2

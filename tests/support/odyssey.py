@@ -68,7 +68,15 @@ class Odyssey:
     def __init__(self, seed, save):
         self.rng = random.Random(seed)
         self.game = make_game()
-        self.sim = Sim(self.game, seed, save, 0.05, 30, 20, commit_every=0.3)
+        self.sim = Sim(
+            self.game,
+            seed=seed,
+            save=save,
+            loss=0.05,
+            latency_ms=30,
+            jitter_ms=20,
+            commit_every=0.3,
+        )
         self.clients = {}
         self.loads = []
         self.visited = {place: set() for place in PLACES}

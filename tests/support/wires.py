@@ -5,7 +5,9 @@ The only place where these tests know private names or the layout of a message.
 
 import struct
 import zlib
+from dataclasses import replace
 
+import worldkeep as wk
 from worldkeep.net import messages
 
 
@@ -117,3 +119,14 @@ def report(*, newest=0, applied=0, frame=0, first_input=0, inputs=()):
 def sequence_of(update):
     """The number of a server's datagram, which starts its header."""
     return struct.unpack_from("<I", update)[0]
+
+
+def join_as_real_player(sim, name):
+    """With a secret that is not the Sim's, since a name that only a Sim has used is free."""
+    client = sim.connect(wk.Client(sim.server.game, name), wait=False)
+    own = replace(client._guest._hello, secret=b"the secret of a real player").encode()
+    stream = Tap(sim, client).up.stream
+    stream.rewrite = lambda data: own if len(stream.seen) == 1 else data
+    sim.run_until(lambda: client.ready)
+    sim.settle()
+    return client

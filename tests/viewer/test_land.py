@@ -203,7 +203,7 @@ def test_all_the_art_of_a_full_demo_town_fits_in_the_atlas_at_once(open_rig):
     """If it does not, every frame paints it all again, and lacks what is drawn last."""
     rig = open_rig(demo)
     for number in range(50):
-        rig.sim.connect(wk.Client(demo, f"bot-{number}", options={"bot": True}), False)
+        rig.sim.connect(wk.Client(demo, f"bot-{number}", options={"bot": True}), wait=False)
     rig.sim.wait(2)
     rig.send("on_mouse_scroll", 200, 300, 0, -4)
     rig.settle()

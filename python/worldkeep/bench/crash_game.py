@@ -94,7 +94,8 @@ class _RealSaves(Sim):
     """Only the network is simulated."""
 
     def _start(self, game: wk.Game) -> None:
-        self.server = wk.Server(game, **self._options)
+        options = {key: one for key, one in self._options.items() if key != "first_tick"}
+        self.server = wk.Server(game, **options)
         self._socket = Socket()
         self.server._transports.append(self._socket)
 

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from unittest import mock
 
@@ -17,6 +17,8 @@ from worldkeep.save.inspector.snapshot import Snapshot, reading
 from worldkeep.save.inspector.verifier import verify
 
 SAMPLES = 10
+_SECONDS_TO_LEVEL_OFF = 600
+_MOST_GROWTH = 1.1
 
 
 def measure(
@@ -48,8 +50,17 @@ def measure(
         tally = server.state[Tally]
         deeds = {name: getattr(tally, name) for name in ("joins", "travels", "picks", "trades")}
     _check_save(path, bots, deeds["picks"])
+    if seconds >= _SECONDS_TO_LEVEL_OFF:
+        require_flat("the heap", heap)
+        require_flat("Python's memory", blocks)
     size = round(path.stat().st_size / 1e6, 1)
     return {**deeds, "heap_mb": heap, "python_blocks": blocks, "save_mb": size}
+
+
+def require_flat(what: str, samples: Sequence[float]) -> None:
+    """The last three against the three after the warm-up."""
+    if sum(samples[-3:]) > _MOST_GROWTH * sum(samples[3:6]):
+        raise CheckFailed(f"{what} keeps growing: {list(samples)}")
 
 
 def _check_save(path: Path, bots: int, picks: int) -> None:

@@ -4,8 +4,11 @@ import typer
 
 _BY_GROUP = {
     "cluster": {
-        "run": ["arena:game --save postgresql:///arena", "arena:game --ray-address auto"],
-        "status": ["--save postgresql:///arena", "--json"],
+        "run": [
+            "arena:game --save postgresql:///arena",
+            "arena --save postgresql://db/arena --ray-address auto",
+        ],
+        "status": ["--save postgresql:///arena --json"],
     },
     "levels": {"check": ["maps/town.tmx", "castle.ldtk --json"]},
     "saves": {

@@ -24,7 +24,7 @@ app = typer.Typer(no_args_is_help=True, help="Look into, check and change saves.
 
 def _check_file(name: str) -> str:
     if is_url(name) or is_mistyped(name):
-        raise typer.BadParameter("it must be a file. `worldkeep saves copy` writes to a database.")
+        raise typer.BadParameter("it must be a file. `worldkeep saves copy` takes databases.")
     return name
 
 
@@ -168,13 +168,15 @@ def export(save: Save, to: NewFile, as_json: AsJson = False) -> None:
 
 @app.command("import")
 def import_save(
-    source: Annotated[Path, typer.Argument(metavar="EXPORT", help="What `export` wrote.")],
+    source: Annotated[
+        str, typer.Argument(metavar="EXPORT", callback=_check_file, help="What `export` wrote.")
+    ],
     to: NewSave,
     as_json: AsJson = False,
 ) -> None:
     """Make a new save from an export, and verify it."""
     with working("Importing"):
-        findings = importer.import_save(source, to)
+        findings = importer.import_save(Path(source), to)
     _report_findings(to, findings, as_json)
 
 

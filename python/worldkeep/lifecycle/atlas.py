@@ -222,6 +222,8 @@ class Atlas:
                 forgotten.append(map)
             elif map.phase is Phase.ASLEEP:
                 self._take_up(map, note)
+            else:  # it may have been forgotten and opened anew since it was saved
+                self._entries[map].is_kept = True
         for map, entry in list(self._entries.items()):
             if map.copy is not None and not entry.is_kept and map not in forgotten:
                 self._drop(map)

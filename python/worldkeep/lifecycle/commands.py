@@ -7,7 +7,7 @@ from worldkeep.errors import Rejected
 from worldkeep.game.functions import Signature
 from worldkeep.game.packing import Reader, Undeclared
 from worldkeep.lifecycle.client_end.calls import ON_ANOTHER_MAP
-from worldkeep.limits import LONGEST_PEER_TEXT
+from worldkeep.limits import LONGEST_PEER_TEXT, MOST_WAITING_CALL_BYTES
 from worldkeep.net.messages import Call
 from worldkeep.net.session import Session
 from worldkeep.world.notes import NUMBER, Note
@@ -24,11 +24,14 @@ def run_calls(session: Session, player: Player) -> None:
         session.calls.extendleft(reversed(session.held_calls))
         session.held_calls.clear()
     limits, now = map._realm.limits, map._realm.age
-    # One who has left gets no further tick, so all that they sent runs now.
-    has_left = session.ending is not None
-    session.calls_due = max(session.calls_due, now)
-    for _ in range(len(session.calls) if has_left else limits.commands_per_tick):
-        if not session.calls or session.at_fault or (session.calls_due >= now + 1 and not has_left):
+    if session.ending is not None:  # they get no further tick, so all runs now, within reason
+        session.calls_due, most = now, len(session.calls)
+        until = now + 2 * MOST_WAITING_CALL_BYTES / limits.command_bytes_per_tick
+    else:
+        session.calls_due, most = max(session.calls_due, now), limits.commands_per_tick
+        until = now + 1
+    for _ in range(most):
+        if not session.calls or session.at_fault or session.calls_due >= until:
             break
         try:
             _run_call(session, player, session.calls.popleft())
@@ -62,6 +65,8 @@ def _run_call(session: Session, player: Player, call: Call) -> None:
     else:
         map._replicator.set_seen(session.key, call.seen)
         note, body = _invoke(player, command, arguments)
+        if note is Note.RESULT:
+            session.calls_due += len(body) / map._realm.limits.command_bytes_per_tick
     map._replicator.tell_note([session.key], note.pack(NUMBER.pack(call.number) + body), True)
 
 

@@ -57,7 +57,10 @@ class Rules:
         if isinstance(event, wk.MapStopping) and not event.remembered:
             stage.model.forget(place_of(event.map))
             stage.timeline.stamp(stage.server)
+        elif isinstance(event, wk.PlayerLeaving):
+            stage.mail.excuse_avatar(event.player.name)
         elif isinstance(event, wk.PlayerDropped):
+            stage.require_cause(event.player.name, name)
             stage.mail.excuse(event.player.name)
         if name in _MAY_ACT:
             self._meddle(name)

@@ -47,7 +47,8 @@ class Stage:
         self.pending: list[wk.Task[Any] | wk.SaveTask] = []  # each must finish in the end
         self.held: list[wk.Pin | wk.SaveBlock] = []  # to be released
         self.futures: list[Future[None]] = []  # of the features' loaders
-        self.watched: set[tuple[str, int]] = set()  # names and ids, at any time so far
+        self.in_view: set[tuple[str, int, str]] = set()  # a name, an id, and "watch" or "open"
+        self.troubled: set[str] = set()  # whose connection may break, until the next healing
         self.is_disk_full = self.is_starting = False
         self.has_save = True
         self._numbers = itertools.count(1)
@@ -74,6 +75,10 @@ class Stage:
         client = self.clients.get(player.name)
         connection = client and self.sim._connections[client]
         return bool(connection and connection.key == player._key and not connection.up.closed)
+
+    def require_cause(self, name: str, breakage: object) -> None:
+        if name not in self.troubled:
+            raise Violation(Invariant.ERRORS, f"{name} lost a sound connection: {breakage}")
 
     def close_server(self, restarting: bool) -> bool:
         """Returns whether its last commit landed."""

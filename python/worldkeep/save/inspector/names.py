@@ -38,14 +38,12 @@ def release(where: Location, name: str | None) -> int:
     """Whoever joins next under the name, or with None under any, keeps it. Returns how many."""
     with writing(where) as store:
         if name is None:
-            ids = {id for id, home, origin, _ in store.scan(None) if origin == IDENTITIES}
-            notes = {id for id in ids if spare_id(id) in ids}
+            notes = {id for id, _, origin, _ in store.scan(None) if origin == IDENTITIES}
         else:
-            note = note_id(placed_id(IDENTITIES, name))
-            ids, notes = {id for id in (note, spare_id(note)) if store.row(id)}, {note}
-            if not ids:
+            notes = {note := note_id(placed_id(IDENTITIES, name))}
+            if not (store.row(note) or store.row(spare_id(note))):
                 raise SaveError(f"Nobody holds the name {name!r:.80}. Check its spelling.")
-        store.commit(Batch.of((id, TIMELESS, IDENTITIES, b"") for id in ids))
+        store.commit(Batch.of((id, TIMELESS, 0, b"") for id in (*notes, *map(spare_id, notes))))
         return len(notes)
 
 

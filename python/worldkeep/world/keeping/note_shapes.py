@@ -188,7 +188,9 @@ def checked_note(note: Any) -> Note:
         except MALFORMED:
             is_right = False
         if not is_right:
-            raise ValueError(f"the {key!r} of a note of kind {kind!r} {_fault(note, key, fits)}")
+            raise ValueError(
+                f"the {key!r} of a note of kind {kind!r} {_complaint(note, key, fits)}"
+            )
     if kind == "spare":
         checked_note(note["note"])
     if kind == "layout":
@@ -196,7 +198,7 @@ def checked_note(note: Any) -> Note:
     return note
 
 
-def _fault(note: Note, key: str, fits: Fits) -> str:
+def _complaint(note: Note, key: str, fits: Fits) -> str:
     if key not in note:
         return "is missing"
     with suppress(*MALFORMED):

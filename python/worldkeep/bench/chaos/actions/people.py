@@ -38,6 +38,7 @@ def leave(stage: Stage) -> None:
 def kick(stage: Stage) -> None:
     player = stage.player()
     stage.say("kick", player.name)
+    stage.troubled.add(player.name)
     stage.server.kick(player.name, "Chaos.")
 
 
@@ -68,6 +69,7 @@ def respawn(stage: Stage) -> None:
     old = stage.adopt(player.require_avatar())
     number, before = tag(old), stage.thing(old)
     stage.say(player.name, "respawns from", number)
+    stage.mail.excuse_avatar(player.name)
     if not before.born_avatar:
         _let_go_of(stage, old)
         stage.adopt(player.respawn())
@@ -90,6 +92,7 @@ def possess(stage: Stage) -> None:
         raise NothingFits
     stage.say(player.name, "leaves", tag(old), "to possess", tag(new))
     _let_go_of(stage, old)
+    stage.mail.excuse_avatar(player.name)
     player.possess(new)
     stage.model.change(tag(new), kind="avatar", player=player.name, parent=0, spot=None)
 
@@ -107,18 +110,35 @@ def confide(stage: Stage) -> None:
     entity[Diary].text = f"{diary_of(player.name)} {stage.number()}"
     if stage.chance(0.15):
         other = stage.pick(player.map.players)
-        stage.say(player.name, "shows or hides their diary, to", other.name)
+        stage.say(player.name, "shows their diary to", other.name)
         stage.secrets.shown.add((player.name, other.name))
-        stage.pick([entity.show, entity.show, entity.hide])(Diary, to=other)
+        stage.secrets.granted.add((entity.id, other.name))
+        entity.show(Diary, to=other)
+
+
+@action(0.6)
+def take_back(stage: Stage) -> None:
+    """What was shown, watched or opened. Chance alone would rarely pick the same again."""
+    shown = [(name, id, "show") for id, name in stage.secrets.granted]
+    name, id, how = stage.pick(sorted([*stage.in_view, *shown]))
+    player = stage.pick(one for one in stage.server.players if one.name == name)
+    entity = stage.pick(filter(None, [player.map.get(id)]))
+    stage.say(name, "loses the", how, "of", id)
+    if how == "show":
+        entity.hide(Diary, to=player)
+        stage.secrets.granted.remove((id, name))
+    else:
+        (player.unwatch if how == "watch" else player.close)(entity)
+        stage.in_view.remove((name, id, how))
 
 
 @action(1.5)
 def watch_or_open(stage: Stage) -> None:
     player = stage.player()
     entity = stage.entity(wk.Inventory, wk.Position, on=player.map)
-    change = stage.pick([player.watch, player.unwatch, player.open, player.open, player.close])
+    change = stage.pick([player.watch, player.open, player.open])
     stage.say(player.name, change.__name__, tag(entity))
-    stage.watched.add((player.name, entity.id))
+    stage.in_view.add((player.name, entity.id, change.__name__))
     change(entity)
 
 
@@ -129,8 +149,10 @@ def post(stage: Stage) -> None:
     readers = [player] if way == "player" else player.map.players
     sure = {one.name for one in readers if one.online and stage.is_connected(one)}
     stage.say("post", letter.number, "by", way, player.name, sorted(sure))
-    allowed = set(NAMES) if way == "entity" else {one.name for one in readers}
-    stage.mail.post(letter.number, allowed, set() if way == "entity" else sure)
+    if way == "entity":  # it reaches those who see the avatar when the tick ends
+        stage.mail.post(letter.number, set(NAMES), sure & {player.name}, on_avatar=True)
+    else:
+        stage.mail.post(letter.number, {one.name for one in readers}, sure)
     ways = {"player": player.send, "map": player.map.emit, "entity": player.require_avatar().emit}
     ways[way](letter)
 
@@ -151,6 +173,7 @@ def worsen_link(stage: Stage) -> None:
     link.loss = stage.pick([0, 0.1, 0.3])
     link.latency_ms, link.jitter_ms = stage.pick([0, 40, 150]), stage.pick([0, 100, 300])
     weather.duplication = stage.pick([0, 0.3])
+    stage.troubled.add(client.name)
     stage.say(client.name, "has", link, weather.duplication)
 
 
@@ -159,6 +182,7 @@ def partition(stage: Stage) -> None:
     name, seconds = stage.pick(stage.clients), stage.pick(_OUTAGES)
     faults = stage.pick([["cut_up"], ["cut_down"], ["cut_up", "cut_down"], ["stalled"]])
     stage.say(name, "is", faults, "for", seconds)
+    stage.troubled.add(name)
     for fault in faults:
         setattr(stage.sim.weather_of(name), fault, stage.sim.now + seconds)
 
@@ -167,4 +191,5 @@ def partition(stage: Stage) -> None:
 def stall_server(stage: Stage) -> None:
     seconds = stage.pick(_OUTAGES[:3])
     stage.say("the server stalls for", seconds)
+    stage.troubled.update(NAMES)
     stage.sim.stall_server(round(seconds * TICK_RATE))

@@ -62,6 +62,7 @@ def start_again(stage: Stage, edition: Edition, *, cleanly: bool) -> None:
     if not cleanly:  # what a dead server owed is never finished
         stage.pending.clear()
     stage.order.start_again()
+    stage.troubled.update(NAMES)
     for name in NAMES:
         stage.mail.excuse(name)
     if not reconnect:

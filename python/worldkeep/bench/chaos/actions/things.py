@@ -2,7 +2,7 @@
 
 import worldkeep as wk
 from worldkeep.bench.chaos.actions import action
-from worldkeep.bench.chaos.game import Link, Luck, Season, Stamina
+from worldkeep.bench.chaos.game import Link, Luck, Season, Stamina, Tag
 from worldkeep.bench.chaos.model import Target, Thing
 from worldkeep.bench.chaos.stage import NothingFits, Stage, place_of, spot_of, tag
 
@@ -93,7 +93,7 @@ def teleport(stage: Stage) -> None:
 
 @action(0.5)
 def detach(stage: Stage) -> None:
-    child = stage.pick(stage.entity(wk.Position).attachments)
+    child = stage.adopt(stage.pick(one for one in stage.map().query(Tag) if one.parent))
     stage.say("detach", tag(child))
     child.detach()
     if not stage.role_of(child):

@@ -10,19 +10,26 @@ class Mail:
     def __init__(self) -> None:
         self._owed: defaultdict[str, set[int]] = defaultdict(set)  # by name
         self._addressed: dict[int, set[str]] = {}
+        self._on_avatars: set[int] = set()
         self._last_heard: dict[wk.Client, int] = {}
         self._calls: list[tuple[int, wk.Reply[int]]] = []
         self._last_run: dict[int, int] = {}  # by caller
         self._run: set[int] = set()
 
-    def post(self, number: int, allowed: set[str], owed: set[str]) -> None:
+    def post(self, number: int, allowed: set[str], owed: set[str], on_avatar: bool = False) -> None:
         self._addressed[number] = allowed
+        if on_avatar:
+            self._on_avatars.add(number)
         for name in owed:
             self._owed[name].add(number)
 
     def excuse(self, name: str) -> None:
         """Their connection has broken, and what was on its way need not arrive."""
         self._owed[name].clear()
+
+    def excuse_avatar(self, name: str) -> None:
+        """It leaves their view, and takes along what it has emitted in this tick."""
+        self._owed[name] -= self._on_avatars
 
     def hear(self, client: wk.Client, number: int) -> None:
         if number <= (last := self._last_heard.get(client, 0)):

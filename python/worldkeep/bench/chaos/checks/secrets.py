@@ -15,6 +15,7 @@ def diary_of(name: str) -> str:
 class Secrets:
     def __init__(self) -> None:
         self.shown: set[tuple[str, str]] = set()  # whose diary, and to whom, at any time so far
+        self.granted: set[tuple[int, str]] = set()  # which entity's, and to whom, now
 
     def overhear(self, receiver: str, data: bytes) -> None:
         for found in _SECRET.findall(data):

@@ -50,10 +50,11 @@ def _holders(entity: wk.Entity) -> Iterator[wk.Entity]:
 
 def _check_allowed(stage: Stage, player: wk.Player, seen: wk.Entity, true: wk.Entity) -> None:
     owner, held = true.player, {type(part).__name__ for part in seen.components}
-    is_shown = owner is not None and (owner.name, player.name) in stage.secrets.shown
+    is_shown = (true.id, player.name) in stage.secrets.granted
     if "Code" in held or ("Diary" in held and owner is not player and not is_shown):
         raise Violation(Invariant.SIGHT, f"{player.name} holds private parts of {seen!r}")
-    if any((player.name, one.id) in stage.watched for one in (true, *_holders(true))):
+    kept_in_view = {id for name, id, _ in stage.in_view if name == player.name}
+    if any(one.id in kept_in_view for one in (true, *_holders(true))):
         return
     if wk.Position in true:
         is_allowed = true.generated or true.distance_to(player.require_avatar()) < _SURELY_NOT
