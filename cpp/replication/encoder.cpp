@@ -60,11 +60,13 @@ void Encoder::encode(Peer& peer, Findings& found, Outbox& outbox) {
 void Encoder::write_urgent(const Findings& found) {
   View& view = peer_->view;
   notices_ = peer_->notes;
+  const uint32_t first = peer_->opened_at == cache_.now() ? peer_->first_notice : 0;
   for (uint32_t slot : found.told) {
     const Unit& unit = unit_in(slot);
     const bool known = view.slots[slot].stated;
     bool has_event = false;
     for (uint32_t number : unit.notices) {
+      if (number < first) continue;
       const Notice& notice = cache_.notices[number];
       has_event |= notice.op == Op::kEvent;
       // A newcomer gets the equipment as it is now, not how it came to be so.

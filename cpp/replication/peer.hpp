@@ -16,7 +16,9 @@ struct alignas(64) Peer {
         visit(map_visit),
         delivery(pacing, cache.now() - 1, cache.arena.hot()),
         view(cache, controller, name),
-        inputs(cache.now() - 1, pacing.tick_rate) {}
+        inputs(cache.now() - 1, pacing.tick_rate),
+        opened_at(cache.now()),
+        first_notice(uint32_t(cache.notices.size())) {}
 
   // What a usual tick reads comes first.
   static constexpr size_t kHotBytes = 448;
@@ -34,6 +36,8 @@ struct alignas(64) Peer {
   InputQueue inputs;
   std::array<int32_t, 6> bearing{INT32_MIN};  // where it was when that was last reported
   std::optional<Controls> released;  // what follows this tick's, if those kept an earlier press
+  Tick opened_at;
+  uint32_t first_notice;  // of that tick; earlier events are not for this client
 };
 
 }  // namespace wk

@@ -147,3 +147,11 @@ def test_an_item_in_a_slot_that_is_gone_is_taken_off(start):
     assert (avatar.equipment, len(list(avatar.inventory))) == ({}, 1)
     assert codes(sim) == {"unknown-slot"}
     sim.assert_converged()
+
+
+def test_they_stay_with_a_player_who_respawns_meanwhile(sim):
+    before = swords(sim)
+    sim.restart(armed())
+    enter(sim).respawn()
+    sim.restart(armed("sword"))
+    assert swords(sim) == before

@@ -75,4 +75,5 @@ def put_away(map: Map) -> None:
     realm.call_for_each(map, realm.game._before_save, None)
     streamer.keeper.settle()
     streamer.keep_strays(everywhere=True)
+    streamer.keep_what_hooks_made()
     streamer.keeper.put_away(map._id)

@@ -36,7 +36,7 @@ class MapRun:
         self._switched_on: set[str] = set()
         self._switched_off: set[str] = set()
         self._jobs: deque[tuple[Job[None], Task[None]]] = deque()
-        self._advancing = False
+        self._advancing = self._has_stopped = False
         self._unbegun_rules: list[Rules] = []  # that have yet to begin on all that is there
         self._steps_done, self._steps = 0, 1
 
@@ -187,6 +187,9 @@ class MapRun:
 
     def _queue(self, steps: Steps[None], what: str) -> Task[None]:
         task: Task[None] = Task(what)
+        if self._has_stopped:  # a hook asks as the map is put away
+            task._finish(self._stopped_first())
+            return task
         self._jobs.append((Job(steps, self.experience.timeout), task))
         self.advance()
         return task
@@ -277,5 +280,9 @@ class MapRun:
             if hasattr(service, "stop"):
                 realm.guarded(service.stop)
         for _, task in self._jobs:
-            task._finish(LoadFailed(f"The map {map._label} stopped first."))
+            task._finish(self._stopped_first())
         self._jobs.clear()
+        self._has_stopped = True
+
+    def _stopped_first(self) -> LoadFailed:
+        return LoadFailed(f"The map {self.map._label} stopped first.")

@@ -122,6 +122,7 @@ class Presence:
         del self.players[session.key]
         if returning:
             self.returning[session.key], session.unsent = player, unsent
+            player._dropped = False  # if they still are when they return, the game is told again
         realm.announce(hooks.PlayerLeft(player.name, map))
 
     def suspend(self, session: Session, player: Player) -> None:

@@ -183,7 +183,8 @@ class Travels:
     def _advance(self, journey: Journey) -> None:
         session, map, game = journey.session, journey.map, self._realm.game
         player = self._presence.players.get(session.key)
-        if map.phase is Phase.CLOSED or map._closing:
+        # While travel is held no map finishes closing, and the load before may wait for a joiner.
+        if map.phase is Phase.CLOSED or (map._closing and not self.is_held):
             if player is not None:
                 self._fail(journey, Rejected(f"The map {map._label} is closed."))
             else:  # they are relocated when it has closed

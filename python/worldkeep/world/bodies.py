@@ -12,6 +12,7 @@ from worldkeep.game.builtins import (
     Position,
     Rotation,
     Steering,
+    Stowed,
     Velocity,
 )
 from worldkeep.game.features import Feature, Role
@@ -65,6 +66,8 @@ def respawn(player: "Player", at: Arrival) -> "Entity":
             avatar.add(old[Inventory])  # its capacity may have grown
         for item in map._handles(map._world.contents(old.id)):
             item[Item].container = avatar.id
+        if Stowed in old:
+            map._world.add(avatar.id, Stowed._of([old[Stowed].items]))
         old.destroy()
     return avatar
 

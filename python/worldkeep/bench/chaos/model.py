@@ -126,7 +126,8 @@ class Model:
 
     def reset(self, place: Place, box: Box) -> None:
         def is_inside(at: Place, point: Point) -> bool:
-            return at == place and box[0] <= point[0] < box[2] and box[1] <= point[1] < box[3]
+            left, bottom, right, top, x, y = (round(100 * metres) for metres in (*box, *point))
+            return at == place and left <= x < right and bottom <= y < top
 
         for id, fate in self.fates.items():
             if fate == DESTROYED and is_inside(*self.origins[id]):

@@ -285,6 +285,7 @@ class Loader:
         """What stands in a cell that is not loaded is kept there."""
         if self._streamer.keeper.residents(patch.site.id):
             self.tell_of_keeping(patch)
+            patch = self.cell(patch.site.cell)  # a hook may have changed it through another holding
             self._streamer.keeper.put_away(patch.site.id)
             patch.has_rows = True
             area_notes.rewrite(self._map, patch)

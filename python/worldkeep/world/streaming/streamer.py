@@ -233,7 +233,8 @@ class Streamer:
         del self.holdings[patch.site.id]
         if patch.parent is not None:
             del patch.parent.children[patch.site.id]
-        for listed in (self._idle, self._altered):
+        # Its note is written, and from now on may be changed through another holding.
+        for listed in (self._idle, self._altered, self._stale_notes):
             listed.pop(patch, None)
 
     def alter(self, patch: Holding) -> None:
@@ -350,10 +351,18 @@ class Streamer:
             area_notes.rewrite(self.map, patch)
 
     def unload_everything(self) -> None:
-        for patch in [one for one in self.holdings.values() if one.parent is None]:
-            self.loader.unload(patch)
+        self._unload_all(keeping=True)
         self.keeper.settle()
         self.keep_strays(everywhere=True)
+
+    def keep_what_hooks_made(self) -> None:
+        """As everything was unloaded, they may have loaded or changed more. None hears of this."""
+        self._unload_all(keeping=False)
+        self.write_everything()
+
+    def _unload_all(self, keeping: bool) -> None:
+        for patch in [one for one in self.holdings.values() if one.parent is None]:
+            self.loader.unload(patch, keeping=keeping)
 
     def abandon(self) -> None:
         """Let go of the world as it is, with nothing kept and no hook told."""

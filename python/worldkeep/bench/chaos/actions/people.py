@@ -108,7 +108,7 @@ def confide(stage: Stage) -> None:
     player = stage.player()
     entity = stage.pick([player.controller, player.state, player.require_avatar()])
     entity[Diary].text = f"{diary_of(player.name)} {stage.number()}"
-    if stage.chance(0.15):
+    if stage.chance(0.5):
         other = stage.pick(player.map.players)
         stage.say(player.name, "shows their diary to", other.name)
         stage.secrets.shown.add((player.name, other.name))
@@ -149,10 +149,11 @@ def post(stage: Stage) -> None:
     readers = [player] if way == "player" else player.map.players
     sure = {one.name for one in readers if one.online and stage.is_connected(one)}
     stage.say("post", letter.number, "by", way, player.name, sorted(sure))
+    allowed = {one.name for one in readers}
     if way == "entity":  # it reaches those who see the avatar when the tick ends
-        stage.mail.post(letter.number, set(NAMES), sure & {player.name}, on_avatar=True)
+        stage.mail.post(letter.number, allowed, sure & {player.name}, on_avatar=True)
     else:
-        stage.mail.post(letter.number, {one.name for one in readers}, sure)
+        stage.mail.post(letter.number, allowed, sure)
     ways = {"player": player.send, "map": player.map.emit, "entity": player.require_avatar().emit}
     ways[way](letter)
 

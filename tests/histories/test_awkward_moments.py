@@ -1,0 +1,134 @@
+"""Where two features meet in one tick. Each case is the core of a history that once failed."""
+
+import pytest
+
+import worldkeep as wk
+from worldkeep.testing import Sim
+
+from support import woods
+from support.events import game_events
+
+
+class Shout(wk.Event):
+    number: int
+
+
+@pytest.fixture
+def game():
+    game = wk.Game("moments")
+    game.map("town"), game.map("hall", sleep_after=0.1), game.map("cave")
+    game.event(Shout)
+    return game
+
+
+def let_the_hall_sleep(sim):
+    sim.join("ada")
+    for name in ("hall", "town"):
+        sim.server.player("ada").travel(name)
+        sim.settle()
+    sim.wait(1)
+    assert [map.name for map in sim.server.maps] == ["town"]
+
+
+def test_ground_that_a_hook_changes_as_its_map_falls_asleep_is_kept(game):
+    wall = game.tile("wall")
+
+    @game.on(wk.Saving)
+    def dig(event):
+        if isinstance(event.unloading, wk.Cell) and event.unloading.x:
+            event.unloading.map.set_tile(3, 3, wall)
+
+    sim = Sim(game)
+    sim.server.map("hall").set_tile(500, 0, wall)
+    let_the_hall_sleep(sim)
+    assert sim.server.map("hall").tile_at(3, 3) == wall
+
+
+def test_a_feature_that_is_asked_for_as_its_map_falls_asleep_fails_and_does_not_hang(game):
+    rain, tasks = game.feature("rain"), []
+
+    @game.on(wk.Saving)
+    def switch(event):
+        if isinstance(event.unloading, wk.Map) and event.unloading.name == "hall":
+            tasks.append(event.unloading.enable(rain))
+
+    let_the_hall_sleep(Sim(game))
+    with pytest.raises(wk.LoadFailed, match="stopped first"):
+        tasks[0].result()
+
+
+def test_a_change_to_a_cell_that_has_just_unloaded_outlasts_the_next_save(tmp_path):
+    game, _ = woods.woods()
+
+    @game.on(wk.Saving)
+    def leave_something(event):
+        if isinstance(event.unloading, wk.Cell) and event.unloading.x == 20:
+            event.unloading.placed("tree-0")[woods.Tree].apples += 1
+
+    sim, _, map = woods.enter(game, save=tmp_path / "world.db", commit_every=60.0)
+    with sim:
+        with map.keep_loaded((328, 8)):
+            sim.settle()
+        sim.wait(1)
+        map.set_tile(330, 3, game.tiles["wall"])
+        sim.server.save()
+        sim.settle()
+        map.keep_loaded((328, 8))
+        sim.settle()
+        assert map.tile_at(330, 3) == game.tiles["wall"]
+
+
+def test_one_who_is_offline_through_a_load_drops_again_before_they_resume(game, tmp_path):
+    heard = []
+    for hook in (wk.PlayerEntered, wk.PlayerDropped, wk.PlayerResumed):
+        game.on(hook)(lambda event: heard.append(type(event)))
+    with Sim(game, save=tmp_path / "world.db", timeout=1.0) as sim:
+        ada = sim.join("ada")
+        sim.server.save("in town")
+        sim.settle()
+        sim.server.player("ada").travel("cave")
+        sim.settle()
+        sim.link(ada).loss = 1
+        sim.run_until(lambda: wk.PlayerDropped in heard)
+        heard.clear()
+
+        sim.run_until(sim.server.load("in town").done)
+        sim.link(ada).loss = 0
+        sim.run_until(lambda: wk.PlayerResumed in heard, 30)
+
+    assert heard == [wk.PlayerEntered, wk.PlayerDropped, wk.PlayerResumed]
+
+
+def test_two_loads_and_the_closing_of_a_map_do_not_wait_for_each_other(game, tmp_path):
+    with Sim(game, save=tmp_path / "world.db", latency_ms=200) as sim:
+        server = sim.server
+        sim.join("ada")
+        for name in ("cave", "town"):
+            server.player("ada").travel(name)
+            sim.settle()
+            server.save(name)
+            sim.settle()
+        tasks = [server.load("cave")]
+        sim.run_until(lambda: not server.players)
+        tasks += [server.load("cave"), server.map("cave").close()]
+
+        sim.run_until(lambda: all(task.done() for task in tasks), 30)
+
+        assert server.player("ada").map.name == "town"
+
+
+def test_a_traveller_hears_nothing_that_was_emitted_before_they_arrived(game):
+    sim = Sim(game)
+    ada, cave = sim.join("ada"), sim.server.map("cave")
+    bell = cave.spawn(wk.Position())
+
+    @game.on(wk.PlayerLeaving)
+    def shout(event):
+        event.player.send(Shout(1))
+        bell.emit(Shout(2))
+
+    game.on(wk.PlayerArriving)(lambda event: bell.emit(Shout(3)))
+    sim.server.player("ada").travel(cave)
+    sim.settle()
+
+    assert [event.number for event in game_events(ada)] == [1, 3]
