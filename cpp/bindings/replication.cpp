@@ -194,6 +194,8 @@ void bind_replicator(py::module_& module) {
           },
           "origin"_a, "design"_a.none(false), "extent"_a)
       .def("remove_showing", [](Self& self, uint64_t origin) { self->remove_showing(origin); })
+      .def("hide_showing",
+           [](Self& self, uint64_t origin, bool on) { self->hide_showing(origin, on); })
       .def("subscribe",
            [](Self& self, uint32_t key, uint64_t origin, uint64_t ticket,
               std::optional<std::pair<int32_t, int32_t>> at) {

@@ -72,7 +72,9 @@ class Audit {
   bool is_at_home(Index entity) const {
     const Showing* showing = server_.cache().showing(origin_of(entity));
     const auto* member = showing ? showing->design->find(truth_.id_of(entity)) : nullptr;
-    if (!member || truth_.has(entity, kSteering) || truth_.target(entity, kItem)) return false;
+    if (!member || showing->is_hidden || truth_.has(entity, kSteering) ||
+        truth_.target(entity, kItem))
+      return false;
     const auto point = point_of(truth_, entity);
     return !point || wk::is_at_home(*member, showing->extent, *point, server_.cache().cell_metres);
   }

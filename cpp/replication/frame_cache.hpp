@@ -56,6 +56,7 @@ class FrameCache final : World::Observer {
 
   void add_showing(uint64_t id, std::shared_ptr<const Design> design, Extent extent);
   void remove_showing(uint64_t id);
+  void hide_showing(uint64_t id, bool hidden);
   // Null if there is none.
   Showing* showing(uint64_t id);
   const Showing* showing(uint64_t id) const { return const_cast<FrameCache*>(this)->showing(id); }

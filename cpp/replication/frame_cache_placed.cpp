@@ -26,6 +26,13 @@ void FrameCache::remove_showing(uint64_t id) {
     if (const Index entity = world_.find(member.id); entity != kNone) restructured(entity);
 }
 
+void FrameCache::hide_showing(uint64_t id, bool hidden) {
+  Showing* found = showing(id);
+  if (!found || std::exchange(found->is_hidden, hidden) == hidden) return;
+  for (const Design::Member& member : found->design->members())
+    if (const Index entity = world_.find(member.id); entity != kNone) restructured(entity);
+}
+
 Showing* FrameCache::showing(uint64_t id) {
   const auto found = showings_.find(id);
   return found == showings_.end() ? nullptr : &found->second;
@@ -70,7 +77,8 @@ bool FrameCache::is_as_designed(Index entity) {
   const EntityId id = world_.id_of(entity);
   const Showing* home = showing(origin_of(entity));
   const Design::Member* member = home ? home->design->find(id) : nullptr;
-  if (!member || world_.has(entity, kAlwaysRelevant) || !is_placed(root_of(world_, entity)) ||
+  if (!member || (home->is_hidden && !world_.has(entity, kInert)) ||
+      world_.has(entity, kAlwaysRelevant) || !is_placed(root_of(world_, entity)) ||
       !equipment_of(world_, id).empty())
     return false;
   record_.clear();
@@ -87,7 +95,7 @@ bool FrameCache::is_on_grid(UnitId number, std::optional<Point> point) {
   const bool hidden = world_.has(unit.entity, kInert) && !is_avatar;
   Showing* home = showing(unit.origin);
   const Design::Member* member = home ? home->design->find(unit.id) : nullptr;
-  const bool at_home = member && !hidden && !is_avatar && !unit.container &&
+  const bool at_home = member && !hidden && !home->is_hidden && !is_avatar && !unit.container &&
                        (!point || is_at_home(*member, home->extent, *point, cell_metres));
   if (std::exchange(unit.at_home, at_home) != at_home) {
     if (home) at_home ? void(home->units.insert(number)) : void(home->units.erase(number));

@@ -42,6 +42,7 @@ class Replicator {
     cache_.add_showing(origin, std::move(design), extent);
   }
   void remove_showing(uint64_t origin);
+  void hide_showing(uint64_t origin, bool hidden) { cache_.hide_showing(origin, hidden); }
   View& view(uint32_t key) { return find(key).view; }
   Delivery& delivery(uint32_t key) { return find(key).delivery; }
   // Whether the client has been sent the entity, or has built it.

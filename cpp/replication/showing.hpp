@@ -15,7 +15,8 @@ struct Showing {
   std::vector<View*> views;
   // Lengths of runs of members that are there and that are not, by turns. Empty if out of date.
   std::string presence;
-  bool is_news = false;  // in this tick
+  bool is_hidden = false;  // nobody subscribes, so a member that is still active goes by distance
+  bool is_news = false;    // in this tick
 };
 
 }  // namespace wk

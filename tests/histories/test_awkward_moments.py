@@ -132,3 +132,38 @@ def test_a_traveller_hears_nothing_that_was_emitted_before_they_arrived(game):
     sim.settle()
 
     assert [event.number for event in game_events(ada)] == [1, 3]
+
+
+def test_what_is_carried_out_of_a_level_is_still_seen_when_that_is_hidden(game):
+    hut = game.level("hut", size=(4, 4))
+    hut.builder(lambda level: level.place("box", wk.Position(1, 1)))
+    sim = Sim(game)
+    ada, town = sim.join("ada"), sim.server.map("town")
+    level = town.load_level(hut, name="hut")
+    sim.settle()
+    box = level.placed("box")
+    box.attach_to(sim.server.player("ada").avatar)
+
+    for change in (level.hide, level.show, level.hide):
+        change()
+        sim.settle()
+        sim.assert_converged()
+        assert box.active and ada.map.get(box.id)
+
+
+def test_owners_that_form_a_loop_by_changing_maps_can_still_be_used(game):
+    gem, sim = game.item("gem"), Sim(game)
+    town, cave = sim.server.map("town"), sim.server.map("cave")
+    first, second, third = (town.spawn(gem, wk.Position(), wk.Inventory()) for _ in range(3))
+    far, near = (map.spawn(wk.Position(), wk.Inventory()) for map in (cave, town))
+    first.owner, second.owner = second, third
+    second.move_to(far.inventory)
+    third.owner = first
+    second.move_to(near.inventory)
+    second.move_to(wk.Position())
+    assert (first.owner, second.owner, third.owner) == (second, third, first)
+
+    town.spawn(gem, wk.Position()).move_to(first.inventory)
+    first.owner = near
+
+    assert third.owner.owner == near

@@ -92,13 +92,21 @@ BUGS = {
 }
 
 
+def first_seed_that_breaks(rule, folder):
+    for seed in range(300):
+        try:
+            History(seed, folder / f"{seed}.db").run()
+        except Violation as violation:
+            print("seed", seed, violation)
+            if violation.invariant is rule:  # a bug may break others too
+                return seed
+    pytest.fail("No history has noticed.")
+
+
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.__name__)
 def test_a_planted_bug_is_caught(bug, monkeypatch, tmp_path):
-    with monkeypatch.context() as planted, pytest.raises(Violation) as caught:
+    with monkeypatch.context() as planted:
         bug(planted.setattr)
-        for seed in range(300):
-            History(seed, tmp_path / f"{seed}.db").run()
+        seed = first_seed_that_breaks(BUGS[bug], tmp_path)
 
-    print("seed", seed, caught.value)
-    assert caught.value.invariant is BUGS[bug]
     History(seed, tmp_path / "mended.db").run()

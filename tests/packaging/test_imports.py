@@ -7,9 +7,9 @@ import pytest
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("worldkeep", {"pyglet", "typer", "rich", "worldkeep_viewer"}),
+        ("worldkeep", {"psycopg", "ray", "pyglet", "typer", "rich", "worldkeep_viewer"}),
         ("worldkeep.testing", {"pyglet", "typer", "rich", "worldkeep_viewer"}),
-        ("worldkeep.cli", {"pyglet", "worldkeep_viewer"}),
+        ("worldkeep.cli", {"psycopg", "ray", "pyglet", "worldkeep_viewer"}),
     ],
 )
 def test_an_import_loads_no_more_than_it_needs(module, unwanted):

@@ -143,11 +143,15 @@ def set_owner(entity: "Entity", owner: "Entity | None") -> None:
 
 
 def require_tree(below: "Entity", above: "Entity", *links: type[Component]) -> None:
-    """Refuse to hang `below` from `above` if that makes a loop or too long a chain."""
+    """Refuse to hang `below` from `above` if that makes a loop or too long a chain.
+
+    There may be a loop already: one of owners can close while a part of it is not on the map.
+    """
     map = below.map
     level, depth = {below.id}, 0
     while level and above.id not in level and depth <= LONGEST_CHAIN:
         level = {one for id in level for link in links for one in map._world.linked(id, link)}
+        level.discard(below.id)
         depth += 1
     if above.id in level:
         raise ValueError("That would make an entity hold, own or carry itself.")
@@ -156,11 +160,13 @@ def require_tree(below: "Entity", above: "Entity", *links: type[Component]) -> N
 
 
 def _ancestors(entity: "Entity", links: Iterable[type[Component]]) -> Iterator["Entity"]:
+    seen = {entity}
     for _ in range(LONGEST_CHAIN):
         targets = (entity[link]._read()[0] for link in links if link in entity)
         above = entity.map.get(next((id for id in targets if id), 0))
-        if above is None:
+        if above is None or above in seen:
             return
+        seen.add(above)
         yield (entity := above)
 
 

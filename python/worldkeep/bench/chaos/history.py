@@ -19,7 +19,7 @@ from worldkeep.bench.chaos.rules import Rules
 from worldkeep.bench.chaos.stage import NAMES, NothingFits, Planned, Stage
 
 _DECLARING_ACTIONS = (items, people, places, saves, things)
-_PLANNED_REFUSALS = ("Planned",)
+_FAILED_LOADER = "did not load: its feature 'combat' failed"
 _LENGTHS = {25: 8, 60: 5, 150: 1.5, 600: 0.15}  # ticks of play, and their weights
 
 
@@ -127,6 +127,8 @@ class History:
         audit(stage)
         compare_views(stage)
         stage.mail.require_delivered()
+        if stage.troubled:  # their silence may not have been noticed yet
+            stage.healed_at = stage.sim.now
         stage.troubled.clear()
 
     def _is_calm(self) -> bool:
@@ -175,7 +177,7 @@ class History:
             stage.say(client.name, "has ended:", client.error)
             if "bad data" in str(client.error):
                 raise Violation(Invariant.ERRORS, f"{client.name} ended: {client.error}")
-            if not any(cause in str(client.error) for cause in _PLANNED_REFUSALS):
+            if _FAILED_LOADER not in str(client.error):
                 stage.require_cause(client.name, client.error)
             stage.mail.excuse(client.name)
             del stage.clients[client.name]

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import random
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -11,7 +12,7 @@ import worldkeep as wk
 from worldkeep.bench.chaos.checks.mail import Mail
 from worldkeep.bench.chaos.checks.order import Order
 from worldkeep.bench.chaos.checks.secrets import SERVER_ONLY, Secrets
-from worldkeep.bench.chaos.game import Code, Declared, Edition, Tag
+from worldkeep.bench.chaos.game import TIMEOUT, Code, Declared, Edition, Tag
 from worldkeep.bench.chaos.invariants import Invariant, Violation
 from worldkeep.bench.chaos.model import PAIR, ROLES, Model, Origin, Place, Point, Target, Thing
 from worldkeep.bench.chaos.network import RoughSim
@@ -49,6 +50,7 @@ class Stage:
         self.futures: list[Future[None]] = []  # of the features' loaders
         self.in_view: set[tuple[str, int, str]] = set()  # a name, an id, and "watch" or "open"
         self.troubled: set[str] = set()  # whose connection may break, until the next healing
+        self.healed_at = -math.inf
         self.is_disk_full = self.is_starting = False
         self.has_save = True
         self._numbers = itertools.count(1)
@@ -77,7 +79,7 @@ class Stage:
         return bool(connection and connection.key == player._key and not connection.up.closed)
 
     def require_cause(self, name: str, breakage: object) -> None:
-        if name not in self.troubled:
+        if name not in self.troubled and self.sim.now > self.healed_at + TIMEOUT:
             raise Violation(Invariant.ERRORS, f"{name} lost a sound connection: {breakage}")
 
     def close_server(self, restarting: bool) -> bool:

@@ -159,7 +159,7 @@ class Loader:
         streamer.land.repaint(patch)
         map._replicator.add_showing(id, blueprint.seen, patch.extent)
         streamer.keeper.open(id, blueprint.whole, patch.extent, patch.kept)
-        streamer.keeper.set_hidden(id, patch.state is CellState.LOADED)
+        streamer.apply_state(patch)
         streamer.loaded(patch)
         self.fill(id, rows, patch)
         for site, placing in (*blueprint.instances, *self.spawned_in(patch)):

@@ -167,7 +167,7 @@ class Streamer:
                 self._enqueue(patch)
             elif patch.blueprint is not None and patch.state is not self.state_for(patch):
                 patch.state = self.state_for(patch)
-                self.keeper.set_hidden(patch.site.id, patch.state is CellState.LOADED)
+                self.apply_state(patch)
                 self.land.repaint(patch)
                 self._altered |= dict.fromkeys(patch.children.values())
                 self.visitors.review_near(patch)
@@ -252,6 +252,11 @@ class Streamer:
         shown = patch.activate if patch.is_cell else patch.setting("visible")
         above = patch.parent is None or patch.parent.state is CellState.ACTIVE
         return CellState.ACTIVE if shown and above else CellState.LOADED
+
+    def apply_state(self, patch: Holding) -> None:
+        is_hidden = patch.state is CellState.LOADED
+        self.keeper.set_hidden(patch.site.id, is_hidden)
+        self.map._replicator.hide_showing(patch.site.id, is_hidden)
 
     def loaded(self, patch: Holding) -> None:
         self._ripening[patch] = self._stale_notes[patch] = None

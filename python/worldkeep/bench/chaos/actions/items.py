@@ -147,8 +147,11 @@ def _drop(stage: Stage, item: wk.Entity, position: wk.Position) -> None:
 
 def _is_above(item: wk.Entity, entity: wk.Entity) -> bool:
     """Whether it holds or owns the entity, through any others."""
-    above = (entity.holder if entity.kind else None, entity.owner)
-    return entity == item or any(_is_above(item, one) for one in above if one)
+    found = [entity]
+    for one in found:  # owners may form a loop
+        above = (one.holder if one.kind else None, one.owner)
+        found += [other for other in above if other and other not in found]
+    return item in found
 
 
 def _add_coins(stage: Stage, holder: wk.Entity, count: int) -> None:

@@ -108,19 +108,20 @@ def confide(stage: Stage) -> None:
     player = stage.player()
     entity = stage.pick([player.controller, player.state, player.require_avatar()])
     entity[Diary].text = f"{diary_of(player.name)} {stage.number()}"
-    if stage.chance(0.5):
-        other = stage.pick(player.map.players)
+    others = [one for one in player.map.players if one is not player]
+    if others and stage.chance(0.5):
+        other = stage.pick(others)
         stage.say(player.name, "shows their diary to", other.name)
         stage.secrets.shown.add((player.name, other.name))
         stage.secrets.granted.add((entity.id, other.name))
         entity.show(Diary, to=other)
 
 
-@action(0.6)
+@action(1.5)
 def take_back(stage: Stage) -> None:
     """What was shown, watched or opened. Chance alone would rarely pick the same again."""
     shown = [(name, id, "show") for id, name in stage.secrets.granted]
-    name, id, how = stage.pick(sorted([*stage.in_view, *shown]))
+    name, id, how = stage.pick(sorted(stage.pick([stage.in_view, shown])))
     player = stage.pick(one for one in stage.server.players if one.name == name)
     entity = stage.pick(filter(None, [player.map.get(id)]))
     stage.say(name, "loses the", how, "of", id)
