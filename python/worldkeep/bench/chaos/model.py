@@ -121,7 +121,7 @@ class Model:
 
     def destroy(self, tag: int) -> None:
         for one in self.train(tag):
-            if placed := self.things.pop(one).placed:
+            if (placed := self.things.pop(one).placed) in self.fates:
                 self.fates[placed] = DESTROYED
 
     def reset(self, place: Place, box: Box) -> None:
@@ -138,8 +138,9 @@ class Model:
             if thing.owner is None or (thing.owner.id and not thing.placed):
                 self._doubt(tag)  # it may be put away with its owner
                 continue
+            is_designed = thing.placed in self.fates  # its level may have been removed
             self._vanish(tag)
-            if thing.placed and self.origins[thing.placed].place == place:
+            if is_designed and self.origins[thing.placed].place == place:
                 self.fates[thing.placed] = AS_DESIGNED
         for name, camp in list(self.camps.items()):
             if camp.is_instance and is_inside(camp.place, camp.point):
@@ -176,7 +177,8 @@ class Model:
         """It counts as destroyed, and goes on under another id."""
         if not (id := self.things[tag].placed):
             return
-        self.fates[id] = DESTROYED
+        if id in self.fates:
+            self.fates[id] = DESTROYED
         self.change(tag, placed=0)
         for other, thing in self.things.items():
             for name in ("link", "owner"):
