@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(worldkeep LANGUAGES CXX)
 
 option(WORLDKEEP_WERROR "Treat compiler warnings as errors" OFF)
-set(WORLDKEEP_SANITIZE "" CACHE STRING "Build with Clang's sanitizers: address or thread")
+set(WORLDKEEP_SANITIZE "" CACHE STRING "Build with sanitizers: address or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,4 +1,4 @@
-"""Builds the core with Clang's sanitizers, and gives the environment that Python loads it in."""
+"""Builds the core with sanitizers, and gives the environment that Python loads it in."""
 
 import os
 import platform
@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CLANG = os.environ.get("CLANG", "clang++")
+GCC = os.environ.get("GCC", "g++")  # Clang's ThreadSanitizer crashes when Python preloads it
 
 
 def sanitized(kind):
@@ -16,7 +17,11 @@ def sanitized(kind):
     folder = ROOT / "build" / kind
     _build(kind, folder)
     paths = [ROOT / "fuzz" / "startup", ROOT, ROOT / "python", ROOT / "viewer", ROOT / "tests"]
-    runtime = _runtime("asan" if kind == "address" else "tsan", ".so")
+    runtime = (
+        _runtime("asan", ".so")
+        if kind == "address"
+        else _output(GCC, "-print-file-name=libtsan.so")
+    )
     return os.environ | {
         "WORLDKEEP_SANITIZED_CORE": str(folder / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}"),
         "PYTHONPATH": os.pathsep.join(map(str, paths)),
@@ -45,7 +50,7 @@ def _build(kind, folder):
     if not (folder / "build.ninja").exists():
         settings = {
             "WORLDKEEP_SANITIZE": kind,
-            "CMAKE_CXX_COMPILER": CLANG,
+            "CMAKE_CXX_COMPILER": CLANG if kind == "address" else GCC,
             "Python_EXECUTABLE": sys.executable,
             "pybind11_DIR": _output(sys.executable, "-m", "pybind11", "--cmakedir"),
         }

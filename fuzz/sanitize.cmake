@@ -14,7 +14,7 @@ elseif(WORLDKEEP_SANITIZE STREQUAL "thread")
 else()
   message(FATAL_ERROR "WORLDKEEP_SANITIZE is '${WORLDKEEP_SANITIZE}'. Set it to address or thread.")
 endif()
-target_compile_options(worldkeep_core PUBLIC -O1 -gline-tables-only -fno-omit-frame-pointer
+target_compile_options(worldkeep_core PUBLIC -O1 -g1 -fno-omit-frame-pointer
                        -fsanitize=${sanitizers} -fno-sanitize-recover=all)
 target_compile_definitions(worldkeep_core PUBLIC _GLIBCXX_ASSERTIONS)
 target_precompile_headers(worldkeep_core PRIVATE <algorithm> <cmath> <functional> <map> <memory>

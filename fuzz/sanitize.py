@@ -9,7 +9,6 @@ from fuzz import builds
 # Where the C++ holds Python's objects. Seeing each of those as an allocation slows all Python.
 _HANDLING_OBJECTS = ["tests/bindings", "tests/net"]
 _THREADED = [
-    "tests/replication/test_threads.py",
     "tests/bench/test_replication_bench.py::test_threads_and_vector_instructions_change_no_byte",
     "tests/saves/test_write_faults.py",
     "tests/saves/test_real_players.py",

@@ -19,8 +19,9 @@ double gap(double at, int32_t line, double side) {
 
 Footprint::Change Footprint::aim(double x, double y, double velocity_x, double velocity_y,
                                  double radius) {
-  x = within_reach(x), velocity_x = within_reach(velocity_x);
-  y = within_reach(y), velocity_y = within_reach(velocity_y);
+  // An entity belongs to the cell of its nearest centimetre.
+  x = centimetres(x) / 100.0, velocity_x = within_reach(velocity_x);
+  y = centimetres(y) / 100.0, velocity_y = within_reach(velocity_y);
   radius = std::clamp(within_reach(radius), 0.0, kWidest * side_);
   std::vector<Cell> cells;
   add_within(cells, x, y, radius);

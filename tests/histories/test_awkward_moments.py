@@ -167,3 +167,11 @@ def test_owners_that_form_a_loop_by_changing_maps_can_still_be_used(game):
     first.owner = near
 
     assert third.owner.owner == near
+
+
+def test_a_pin_keeps_an_entity_that_stands_a_hair_short_of_the_next_cell():
+    sim, _, map = woods.enter(woods.woods()[0])
+    stone = map.spawn(wk.Position(319.996, 8))
+    map.keep_loaded(stone)
+    sim.wait(1)
+    assert stone.exists
