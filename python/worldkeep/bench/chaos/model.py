@@ -151,11 +151,12 @@ class Model:
 
     def remove_camp(self, name: str) -> None:
         place, _, box, _ = self.camps.pop(name)
-        tag = self.fates.pop(box, 0)
-        if tag > 0 and (spot := self.things[tag].spot) and spot[0] == place:
-            self._vanish(tag)
-        elif tag > 0 and self.root(tag).spot:
-            self._doubt(tag)  # only what has left with a player is sure to stay
+        self.fates.pop(box, None)
+        for tag in [tag for tag, thing in self.things.items() if thing.placed == box]:
+            if (spot := self.things[tag].spot) and spot[0] == place:
+                self._vanish(tag)
+            elif self.root(tag).spot:
+                self._doubt(tag)  # only what has left with a player is sure to stay
         for tag, thing in self.things.items():
             if thing.spot and (thing.owner is None or thing.owner.id):
                 self._doubt(tag)  # it may have been kept with the box
