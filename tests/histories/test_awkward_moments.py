@@ -175,3 +175,43 @@ def test_a_pin_keeps_an_entity_that_stands_a_hair_short_of_the_next_cell():
     map.keep_loaded(stone)
     sim.wait(1)
     assert stone.exists
+
+
+def test_a_joiner_brings_nothing_from_the_world_that_a_load_gives_up(tmp_path):
+    game = wk.Game("pit")
+    game.map("arena", remember=False)
+    gem = game.item("gem")
+    game.avatar(wk.Inventory())
+    with Sim(game, save=tmp_path / "world.db") as sim:
+        sim.join("bob")
+        sim.run_until(sim.server.save("before ada").done)
+        ada = sim.join("ada")
+        sim.server.player("ada").avatar.inventory.add(gem)
+        sim.leave(ada)
+        ada = sim.connect(wk.Client(game, "ada", manual_loading=True), wait=False)
+        sim.step(3)
+
+        sim.server.load("before ada")
+        sim.step(5)
+        sim.run_until(lambda: ada.finish_loading() or ada.ready)
+
+        assert len(ada.avatar.inventory) == 0
+
+
+def test_a_map_that_is_closing_does_not_fall_asleep_first(game):
+    stops = []
+    game.on(wk.MapStopping)(lambda event: stops.append(event.remembered))
+
+    @game.on(wk.PlayerLeft)
+    def close(event):
+        if event.map.name == "attic":
+            event.map.close()
+
+    game.map("attic", sleep_after=0.0)
+    sim = Sim(game)
+    sim.join("ada")
+    for name in ("attic", "town"):
+        sim.server.player("ada").travel(name)
+        sim.settle()
+
+    assert stops == [False]

@@ -43,7 +43,7 @@ class Postgres:
         # A socket's path must be short, and another user may have to get in.
         self.folder = Path(tempfile.mkdtemp(prefix="worldkeep-pg-", dir="/tmp"))
         self.folder.chmod(0o711)
-        self._as_user: dict[str, Any] = {"cwd": self.folder}
+        self._as_user: dict[str, Any] = {"cwd": self.folder, "env": {"PATH": os.defpath}}
         secret = self.folder / "password"
         secret.touch(0o600)
         secret.write_text(self.password)

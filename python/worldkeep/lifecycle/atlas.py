@@ -140,7 +140,7 @@ class Atlas:
         now = self._realm.uptime
         for map in list(self._realm.maps):
             entry, design = self._entries[map], map._design
-            is_wanted = bool(map._players) or map in awaited
+            is_wanted = bool(map._players) or map in awaited or map._closing
             if is_wanted:
                 entry.wanted_at = now
             if map._run.failure is not None:

@@ -101,6 +101,12 @@ class Travels:
         """Reads ahead what that needs, or raises StoreAway."""
         return self._realm.vault.reads.ahead(partial(self.read_for_relocating, origin))
 
+    def forget_profiles(self) -> None:
+        """A slot is being loaded, and what joiners had from the shelf is of the old world."""
+        for journey in self.journeys.values():
+            if not journey.is_imported:
+                journey.profile = None
+
     def start_over(self) -> None:
         """A slot was loaded. Whoever is on no map comes as that has them."""
         for session in self.sessions.values():

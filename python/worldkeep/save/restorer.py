@@ -52,6 +52,7 @@ def swap(realm: Realm, conductor: Conductor) -> None:
     realm.vault.start_over()
 
     conductor.profiles.start_over(online=[player.name for player in staying])
+    travels.forget_profiles()
     resume(realm, conductor)
     for map in same:
         atlas.restore_in_place(map)

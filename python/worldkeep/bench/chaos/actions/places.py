@@ -5,7 +5,7 @@ from worldkeep._core import placed_id
 from worldkeep.bench.chaos.actions import action
 from worldkeep.bench.chaos.game import CAVE, PLACES
 from worldkeep.bench.chaos.model import Camp
-from worldkeep.bench.chaos.stage import Stage, place_of
+from worldkeep.bench.chaos.stage import NothingFits, Stage, place_of
 
 
 @action(1)
@@ -97,5 +97,7 @@ def wake(stage: Stage) -> None:
 @action(0.3)
 def close(stage: Stage) -> None:
     map = stage.pick(map for map in stage.server.maps if place_of(map) == CAVE)
+    if map._run._has_stopped:  # no hook would tell the model when it is discarded
+        raise NothingFits
     stage.say("close", map)
     stage.pending.append(map.close(fallback="hall"))
