@@ -215,3 +215,18 @@ def test_a_map_that_is_closing_does_not_fall_asleep_first(game):
         sim.settle()
 
     assert stops == [False]
+
+
+def test_a_level_at_the_edge_of_a_cell_leaves_no_ground_behind_after_a_load(game, tmp_path):
+    hut, floor = game.level("hut", size=(4, 4)), game.tile("floor")
+    hut.builder(lambda level: level.tiles.fill(floor))
+    with Sim(game, save=tmp_path / "world.db") as sim:
+        sim.join("ada")
+        sim.run_until(sim.server.save("bare").done)
+        sim.server.map("town").spawn_instance(hut, (31.9, 18.0))
+        sim.settle()
+
+        sim.server.load("bare")
+        sim.settle()
+
+        sim.assert_converged()

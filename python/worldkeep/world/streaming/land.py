@@ -54,6 +54,14 @@ class Patch:
         lefts, bottoms, rights, tops = zip(*boxes, strict=True)
         return float(min(lefts)), float(min(bottoms)), float(max(rights)), float(max(tops))
 
+    def tiled_extent(self, cell_size: int) -> Extent:
+        """The cells that its tiles reach into."""
+        if self.blueprint is None or not self.blueprint.sheet.tiles.size:
+            return 0, 0, -1, -1
+        sheet, (height, width) = self.blueprint.sheet, self.blueprint.sheet.tiles.shape
+        far = (sheet.x + width - 1) // cell_size, (sheet.y + height - 1) // cell_size
+        return sheet.x // cell_size, sheet.y // cell_size, *far
+
     @property
     def is_cell(self) -> bool:
         return self.site.kind is Kind.CELL
@@ -138,12 +146,7 @@ class Land:
 
     def repaint(self, patch: Patch) -> None:
         """After it has come, gone, or been hidden or shown."""
-        if patch.blueprint is None or not patch.blueprint.sheet.tiles.size:
-            return
-        sheet, size = patch.blueprint.sheet, self.plan.cell_size
-        height, width = sheet.tiles.shape
-        far = (sheet.x + width - 1) // size, (sheet.y + height - 1) // size
-        for cell in _cells_of((sheet.x // size, sheet.y // size, *far)):
+        for cell in _cells_of(patch.tiled_extent(self.plan.cell_size)):
             self._check()
             self._compose(cell)
 
@@ -174,6 +177,7 @@ class Land:
             (one for one in covering if one.is_cell and one.state > CellState.LOADING), None
         )
         levels = [one for one in covering if not one.is_cell and one.state is CellState.ACTIVE]
+        levels = [one for one in levels if _contains(one.tiled_extent(size), cell)]
         if base is None and (self.plan.streams or not levels):
             if self.tiles.pop(cell, None) is not None:
                 self._on_tiles(cell, None)
