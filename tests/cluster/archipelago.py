@@ -109,7 +109,7 @@ game.on(wk.FeatureDetached)(write_down)
 def vet(event):
     if event.name == "pirate":
         raise wk.Rejected("No pirates.")
-    event.options["vetted"] = True
+    event.options["vetted"] = {"a set"} if event.name == "oddity" else True
 
 
 @game.on(wk.PlayerLeaving)
@@ -118,6 +118,20 @@ def toll(event):
         raise wk.Rejected("Unlucky.")
     if event.draft and event.player.state[Score].points >= 100:
         event.draft.state[Rank].level += 1
+
+
+if os.environ.get("ARCHIPELAGO_SERVICE"):
+
+    @game.profile_loader
+    def load_profile(name):
+        path = folder() / f"profile-{name}"
+        return json.loads(path.read_text()) if path.exists() else None
+
+    @game.profile_saver
+    def save_profile(name, profile):
+        if (folder() / "outage").exists():
+            raise OSError("The service is down.")
+        (folder() / f"profile-{name}").write_text(json.dumps(profile))
 
 
 class Trap(logging.Handler):

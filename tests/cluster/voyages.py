@@ -30,6 +30,14 @@ class Voyage(Rig):
         client.take_events()
         return client
 
+    def join_loading_by_hand(self, name):
+        client = self.client(name, manual_loading=True).connect(self.address)
+        self.clients.append(client)
+        self.until(lambda: "TravelBegun" in kinds_of(client.take_events()))
+        client.finish_loading()
+        self.until(lambda: client.playing)
+        return client
+
     def run(self, client, code):
         """On the client's map. Calls fail during an outage, and none is expected here."""
         return json.loads(self.answer(client.call("run", code)))

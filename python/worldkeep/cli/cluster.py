@@ -34,6 +34,7 @@ from worldkeep.cli.options import (
 from worldkeep.cli.signals import on_interrupt
 from worldkeep.cli.tables import print_table
 from worldkeep.net.address import DEFAULT_PORT
+from worldkeep.server import Server
 from worldkeep.store import is_url, open_store, shown
 
 _COLUMNS = ("map", "copy", "state", "node", "pid", "port", "players", "entities", "tick_ms")
@@ -124,14 +125,16 @@ def run(
     prepare = partial(hosting.prepare, target, log_level, trace)
     game, stop = prepare(), threading.Event()
     settings = Settings(prepare, save, host, ports, map_cpus, threads, timeout, limits)
-    with closing(open_store(save)) as store:  # so that a wrong URL does not wait for Ray
-        if load is not None:
-            store.rewind(load)
+    open_store(save).close()  # so that a wrong URL does not wait for Ray
     with ExitStack() as stack:
         with network_errors(), working("Starting Ray"):
             maps = stack.enter_context(fleet.joined(ray_address, settings))
         stack.enter_context(on_interrupt(stop.set))  # Ray has set handlers of its own
         with hosting.faults_of(target), working("Opening the world"):
+            if load is not None:
+                Server(game, save=save, autosave_every=None).close()  # it refuses another game's
+                with closing(open_store(save)) as store:
+                    store.rewind(load)
             gateway = Gateway(
                 game,
                 maps,

@@ -109,9 +109,9 @@ def direct(db: Connection, transfer: Transfer, is_there: bool) -> bool:
     return db.execute(_NEW_TICKET if is_there else _GIVE, transfer.values()).rowcount == 1
 
 
-def unseat_all(db: Connection, map: MapKey) -> None:
-    """Once its host is fenced. Those who are on their way there keep their parcels."""
-    db.execute(f"{_FREE} WHERE holder = %s AND seated", (owner_name(map),))
+def unseat_all(db: Connection, map: MapKey, *, and_arrivals: bool = False) -> None:
+    """Once its host is fenced. By default, those who are on their way there keep their parcels."""
+    db.execute(f"{_FREE} WHERE holder = %s AND (seated OR %s)", (owner_name(map), and_arrivals))
 
 
 def recall(db: Connection, except_to: MapKey) -> None:

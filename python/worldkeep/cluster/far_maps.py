@@ -30,6 +30,10 @@ class FarMap(Map):
     def players(self) -> Any:
         raise self._refusal()
 
+    @property
+    def features(self) -> Any:
+        raise self._refusal()
+
     def _require(self, phase: Phase, what: str) -> None:
         raise self._refusal()
 

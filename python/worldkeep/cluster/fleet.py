@@ -123,7 +123,7 @@ class Fleet:
     def _result(self, line: Line, call: Any) -> Any:
         try:
             return self._ray.get(call)
-        except self._ray.exceptions.RayActorError as error:
+        except self._ray.exceptions.RayError as error:
             log.debug("A map's process does not answer: %s", error)
             line.not_before = time.monotonic() + _PAUSE_WHILE_RESTARTING
             return None

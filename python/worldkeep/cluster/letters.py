@@ -92,6 +92,13 @@ class Evacuate:
 
 
 @dataclass(frozen=True)
+class Closed:
+    """Whoever is on their way to that map stays where they are."""
+
+    map: MapKey
+
+
+@dataclass(frozen=True)
 class Dismiss:
     name: str
     identity: str | None  # and everybody who has this one
@@ -158,4 +165,4 @@ class Answer:
 
 Notice = Open | Ban | Unban | Broadcast | Stop
 FromHost = Starting | Report | Ended | Notice | Question | Answer
-ToHost = Licence | Bulletin | Dismiss | Broadcast | Stop | Question | Answer
+ToHost = Licence | Bulletin | Closed | Dismiss | Broadcast | Stop | Question | Answer

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
-from cluster.voyages import items_of, kinds_of
+from cluster.voyages import items_of
 
 import worldkeep as wk
 from worldkeep.cluster.directory import owner_name
@@ -110,11 +110,7 @@ def test_a_death_in_a_hand_over_loses_and_doubles_nothing(cluster, postgres, ste
 
 def test_a_client_that_replaces_a_traveller_is_not_sent_their_last_reply(cluster):
     cluster.join("on isle", to="isle")
-    di = cluster.client("di", manual_loading=True).connect(cluster.address)
-    cluster.clients.append(di)
-    cluster.until(lambda: "TravelBegun" in kinds_of(di.take_events()))
-    di.finish_loading()
-    cluster.until_on(di, "harbour")
+    di = cluster.join_loading_by_hand("di")
     cluster.run(di, "player.travel('isle')")
     cluster.wait(0.5)
     cluster.set_trap("handed over 'di'")

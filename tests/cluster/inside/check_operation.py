@@ -72,6 +72,44 @@ def test_a_world_goes_from_a_cluster_to_one_server_and_back(launch, database):
     assert (ada.map.name, items_of(ada), ada.player.state[Rank].level) == ("isle", items, 1)
 
 
+def test_a_profile_that_is_saved_late_takes_nothing_from_a_player_who_has_moved_on(
+    launch, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("ARCHIPELAGO_SERVICE", "1")
+    cluster = launch()
+    stayer, ada = cluster.join("stayer"), cluster.join("ada")
+    (tmp_path / "outage").touch()
+    cluster.leave(ada)
+    cluster.until(lambda: "could not be saved" in cluster.log.read_text())
+    ada = cluster.join("ada", to="isle")
+    cluster.run(ada, "player.avatar.inventory.add(TORCH)")
+    items = items_of(ada)
+    cluster.finish(ada, "server.save()")
+    (tmp_path / "outage").unlink()
+    cluster.wait(6)  # the harbour would try again after 5 seconds
+    cluster.finish(stayer, "server.save()")
+
+    cluster.kill("isle")
+    cluster.until(lambda: ada.reconnecting)
+    cluster.until(lambda: ada.playing)
+
+    assert (ada.map.name, items_of(ada)) == ("isle", items)
+
+
+def test_the_world_outlives_its_gateway(launch):
+    cluster = launch()
+    ada = cluster.join("ada", to="isle")
+    cluster.run(ada, "player.avatar.inventory.add(PEARL)")
+    items = items_of(ada)
+    cluster.finish(ada, "server.save()")
+
+    cluster.process.kill()
+    cluster.process.wait()
+    ada = launch().join("ada")
+
+    assert (ada.map.name, items_of(ada)) == ("isle", items)
+
+
 def test_the_demo_runs_unchanged(database, tmp_path):
     from worldkeep.demo.game import game
 

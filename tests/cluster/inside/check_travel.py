@@ -72,11 +72,7 @@ def test_a_refusing_hook_or_a_map_that_fails_leaves_the_player_where_they_are(cl
 
 
 def test_a_traveller_plays_on_until_their_client_has_loaded(cluster):
-    di = cluster.client("di", manual_loading=True).connect(cluster.address)
-    cluster.clients.append(di)
-    cluster.until(lambda: "TravelBegun" in kinds_of(di.take_events()))
-    di.finish_loading()
-    cluster.until_on(di, "harbour")
+    di = cluster.join_loading_by_hand("di")
     cluster.run(di, "player.travel('isle', at=(2, 3))")
     cluster.pid("isle")
     cluster.wait(0.5)
@@ -298,6 +294,53 @@ def test_a_ticket_works_once_for_its_player_and_not_late(cluster, monkeypatch):
         knock(cluster, "xia", unused)
     knock(cluster, "xia", intercept())
     assert cluster.run(keeper, "server.player('xia').name") == "xia"
+
+
+def test_options_that_are_not_json_fail_one_join_or_one_travel(cluster):
+    with pytest.raises(wk.Rejected, match="Its log says why"):
+        cluster.join("oddity")
+    cluster.until(lambda: "only JSON values" in cluster.log.read_text())
+    una = cluster.join("una")
+    cluster.run(una, "player.options['roles'] = {'x'}\nplayer.travel('isle')")
+    cluster.until(lambda: "TravelFailed" in kinds_of(una.take_events()))
+    assert cluster.run(una, "map.name") == "harbour"
+
+
+def test_a_traveller_does_not_reopen_a_copy_that_closes_before_they_arrive(cluster):
+    keeper, vi = cluster.join("keeper"), cluster.join_loading_by_hand("vi")
+    cluster.run(keeper, "server.open('isle', copy='den', seed=7)")
+    cluster.run(vi, "player.travel('isle', copy='den')")
+    cluster.pid("den")
+    cluster.finish(keeper, "server.map('isle', copy='den').close(fallback='harbour')")
+    vi.finish_loading()
+    cluster.until(lambda: "TravelFailed" in kinds_of(vi.take_events()))
+    assert cluster.run(vi, "map.name") == "harbour"
+
+
+def test_each_visit_to_a_map_that_does_not_remember_has_other_luck(cluster):
+    wes, draws = cluster.join("wes"), set()
+    for _ in range(2):
+        cluster.until(lambda: "arena" not in cluster.maps())
+        cluster.travel(wes, "arena")
+        draws.add(cluster.run(wes, "map.rng.random()"))
+        cluster.pid("arena")
+        cluster.travel(wes, "harbour")
+    assert len(draws) == 2
+
+
+def test_a_ban_can_be_lifted_at_once(cluster):
+    cluster.run(cluster.join("warden"), "server.ban('zed')\nserver.unban('zed')")
+    cluster.wait(0.5)
+    assert cluster.join("zed").playing
+
+
+def test_everybodys_travel_takes_one_who_has_only_just_left(cluster):
+    keeper, yan = cluster.join("keeper"), cluster.join("yan", to="isle")
+    cluster.finish(yan, "server.save()")
+    cluster.leave(yan)
+    cluster.finish(keeper, "server.travel('harbour', at=(1, 2))")
+    cluster.wait(1.5)
+    assert cluster.join("yan").map.name == "harbour"
 
 
 def test_everybody_travels_also_those_who_are_away(cluster):

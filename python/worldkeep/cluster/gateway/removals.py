@@ -88,6 +88,8 @@ class Removals:
             tasks = [one.questions.ask("Evacuating", Evacuate(to)) for one in licensed]
             while not all(task.done() for task in tasks):
                 yield
+            while any(one.restarts and not one.licence for one in stations.running.values()):
+                yield  # the players of a map that has died are freed with its next licence
             yield from self._relocate(None, to)  # those who left before their map had heard
         if reasons := [str(task._error) for task in tasks if task._error]:
             raise Rejected("; ".join(reasons))

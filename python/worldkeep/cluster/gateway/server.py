@@ -9,6 +9,7 @@ from worldkeep.cluster import directory, letters, status
 from worldkeep.cluster.commits import ClusterCommitter, ClusterSaver
 from worldkeep.cluster.far_maps import key_of
 from worldkeep.cluster.fleet import Fleet
+from worldkeep.cluster.gateway.admission import GatewayAdmission
 from worldkeep.cluster.gateway.errands import Errands
 from worldkeep.cluster.gateway.removals import Removals
 from worldkeep.cluster.gateway.stations import Station, Stations
@@ -19,7 +20,6 @@ from worldkeep.errors import SaveError
 from worldkeep.game.game import Game
 from worldkeep.hosting.status import Status
 from worldkeep.lifecycle.absences import Absences
-from worldkeep.lifecycle.admission import Admission
 from worldkeep.lifecycle.conductor import Conductor
 from worldkeep.lifecycle.lobby import Lobby
 from worldkeep.lifecycle.presence import Presence
@@ -89,7 +89,7 @@ class Gateway(Member):
         travels = GatewayTravels(realm, atlas, presence, profiles, (self._store, stations, errands))
         migrations = ClusterMigrations(atlas, presence, travels, self._ask_gateway)
         absences = Absences(realm, presence, travels)
-        admission = Admission(realm, password, admin_secret)
+        admission = GatewayAdmission(realm, password, admin_secret)
         lobby = Lobby(realm, admission, profiles, presence, travels, migrations, absences)
         conductor = Conductor(
             realm, atlas, profiles, presence, travels, migrations, absences, lobby

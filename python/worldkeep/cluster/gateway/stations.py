@@ -12,11 +12,10 @@ from worldkeep.cluster.letters import Bulletin, Ended, Licence, MapKey, Report, 
 from worldkeep.cluster.questions import Questions
 from worldkeep.store.postgres import Connection, grant, revoke
 from worldkeep.world.keeping.records import Note
-from worldkeep.world.keeping.server_notes import LEASE_BITS
 from worldkeep.world.realm import Realm
 
 log = logging.getLogger("worldkeep.server")
-_LEASES_PER_LIFE = 16
+_IDS_PER_LIFE = 1 << 30
 _MOST_FALSE_STARTS = 5
 _START_PATIENCE = 120.0  # seconds, in which a cloud may have to add a node
 _FAILURE_STANDS = 1.0  # seconds, so that all who want the map hear of it
@@ -142,9 +141,7 @@ class Stations:
             return
         station.process = process
         station.false_starts += 1
-        lease = (self._realm.next_id >> LEASE_BITS) + 2
-        ids = range(lease << LEASE_BITS, (lease + _LEASES_PER_LIFE) << LEASE_BITS)
-        self._realm.next_id = ids.stop
+        ids = range(self._realm.take_ids(_IDS_PER_LIFE), self._realm.next_id)
         self._errands.add(
             partial(_hand_to_next, station.map), partial(self._issue, station, process, ids)
         )
@@ -191,13 +188,21 @@ class Stations:
         del self.running[station.map]
         self._fleet.kill(station.line)
         station.questions.hang_up(None)
-        self._errands.add(partial(_take_back, station.map))
+        self._errands.add(partial(_take_back, station.map, ended.is_closed))
+        if ended.is_closed:
+            self._turn_travellers_back(station.map)
         if ended.failure:
             log.error("The map %s has failed: %s.", station, ended.failure)
             self._failures[station.map] = ended.failure, self._realm.uptime + _FAILURE_STANDS
         else:
             log.info("The map %s has stopped.", station)
         self.on_ended(station.map, ended)
+
+    def _turn_travellers_back(self, closed: MapKey) -> None:
+        self.tell_all(letters.Closed(closed))
+        for one in self.running.values():
+            if one.report is not None:  # or what it last wanted would start the map again
+                one.report = replace(one.report, wants=one.report.wants - {closed})
 
 
 def _hand_to_next(map: MapKey, db: Connection) -> int:
@@ -206,6 +211,6 @@ def _hand_to_next(map: MapKey, db: Connection) -> int:
     return epoch
 
 
-def _take_back(map: MapKey, db: Connection) -> None:
+def _take_back(map: MapKey, is_closed: bool, db: Connection) -> None:
     revoke(db, directory.owner_name(map))
-    directory.unseat_all(db, map)
+    directory.unseat_all(db, map, and_arrivals=is_closed)

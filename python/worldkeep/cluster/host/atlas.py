@@ -20,13 +20,13 @@ class HostAtlas(PartialAtlas):
         self._is_opened = note is None and licence.identity is not None
         if note is not None:
             self._take_up(map, note)
-            # Or each start of this process would bring the same luck.
-            map._rng = random.Random(repr((map._secret, realm.run, licence.epoch)))
         elif licence.identity is not None:
             if licence.identity["seed"] != map._seed:
                 map._reseed(licence.identity["seed"])
             self._take_up(map, licence.identity)
             self._entries[map].is_kept = False
+        if not self._is_opened:  # or each start of this process would bring the same luck
+            map._rng = random.Random(repr((map._secret, realm.run, licence.epoch)))
 
     @property
     def entrance(self) -> Map:

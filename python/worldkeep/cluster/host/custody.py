@@ -53,11 +53,10 @@ class Custody:
             return True
 
     def give(
-        self, session: Session, to: MapKey, parcel: Parcel, then: Callable[[bytes], None]
+        self, name: str, credentials: str, to: MapKey, parcel: Parcel, then: Callable[[bytes], None]
     ) -> None:
         """With the next commit. `then` gets the ticket."""
-        name, ticket = session.name, tickets.new_ticket()
-        credentials = tickets.credentials_of(session)
+        ticket = tickets.new_ticket()
         self._due.append(
             Transfer(name, self._held.pop(name), to, ticket, credentials, parcel.pack())
         )
@@ -70,6 +69,10 @@ class Custody:
     @property
     def is_settled(self) -> bool:
         return not self._leaving
+
+    def has_let_go(self) -> bool:
+        """Of all who have left."""
+        return self.is_settled and all(map(self.is_needed, self._held))
 
     def board(self) -> Rider:
         for name in [name for name in self._held if not self.is_needed(name)]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from worldkeep.cluster.host.custody import Custody
 from worldkeep.cluster.migrations import ClusterMigrations
 from worldkeep.lifecycle.migrations import who_stayed
 from worldkeep.lifecycle.profile import Place
@@ -21,6 +22,7 @@ class _Evacuation:
 
 class HostMigrations(ClusterMigrations):
     held: frozenset[Map] = frozenset()  # our map, while players from elsewhere are expected
+    custody: Custody
     _evacuation: _Evacuation | None = None
 
     @property
@@ -50,6 +52,7 @@ class HostMigrations(ClusterMigrations):
             ):
                 evacuation.sent[player] = self._travels.send(player, map, to.point)
         evacuation.joiners &= self._travels.sessions.keys() - players.keys()
-        if not evacuation.joiners and all(task.done() for task in evacuation.sent.values()):
+        have_gone = not evacuation.joiners and all(task.done() for task in evacuation.sent.values())
+        if have_gone and self.custody.has_let_go():  # or the gateway could not move the leavers
             self._evacuation = None
             evacuation.task._finish(who_stayed(evacuation.sent))

@@ -32,6 +32,17 @@ class HostProfiles(Profiles):
         """Whether the game's profile service has yet to take them."""
         return name in self._unsaved
 
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
+
+    def is_saving(self, name: str) -> bool:
+        return name in self._saving
+
+    def withdraw(self, name: str) -> None:
+        """They go to another map. What the service is owed is older than what that will send."""
+        self._unsaved.pop(name, None)
+
 
 class HostPresence(Presence):
     def __init__(self, realm: Realm, profiles: Profiles, atlas: Atlas, custody: Custody) -> None:

@@ -17,7 +17,7 @@ from worldkeep.cluster.letters import Ended, Licence, MapKey, Report, Whereabout
 from worldkeep.cluster.member import Member
 from worldkeep.cluster.questions import Questions
 from worldkeep.cluster.settings import Settings
-from worldkeep.errors import DeclarationError
+from worldkeep.errors import DeclarationError, SaveError
 from worldkeep.game.game import Game
 from worldkeep.lifecycle.absences import Absences
 from worldkeep.lifecycle.bans import Ban
@@ -32,7 +32,7 @@ from worldkeep.world.phases import Phase
 from worldkeep.world.task import Task
 
 _TICKS_BETWEEN_LOOKS = 8  # for players who have a ticket to this map
-_SPARE_IDS = 1 << 32  # with fewer left, the process ends, and the next gets new ones
+_SPARE_IDS = 1 << 27  # with fewer left, the process ends, and the next gets new ones
 
 
 class Post(Protocol):
@@ -64,6 +64,7 @@ class Host(Member):
         self._whereabouts = Whereabouts()
         self._is_awaited = self._is_expecting = True
         self._was_told_to_stop = False
+        self._just_banned: set[str] = set()  # the gateway may not have committed that yet
         super().__init__(
             game,
             timeout=settings.timeout,
@@ -93,6 +94,10 @@ class Host(Member):
         run = self._atlas.run
         try:
             self.close(restarting=not self._was_told_to_stop)
+        except Exception as error:
+            if isinstance(error, SaveError) or not self._closed:
+                raise
+            self._realm.errors.append(error)  # the game's, and all is saved
         finally:
             self._log_errors()
         ended = self._travels.forgetting or Ended()
@@ -104,9 +109,14 @@ class Host(Member):
         self._post.send(letters.Stop())
 
     def unban(self, name: str) -> None:
-        if all(ban.name != name for ban in self.bans):
+        if name not in self._just_banned and all(ban.name != name for ban in self.bans):
             raise KeyError(f"{name!r} is not banned. See server.bans.")
+        self._just_banned.discard(name)
         self._post.send(letters.Unban(name))
+
+    def _record_ban(self, name: str, reason: str, identity: str | None, goodbye: str) -> None:
+        self._just_banned.add(name)
+        super()._record_ban(name, reason, identity, goodbye)
 
     @property
     def bans(self) -> list[Ban]:
@@ -138,13 +148,13 @@ class Host(Member):
 
         self._custody = custody = Custody(realm, self._store, self._key, licence.epoch)
         self._atlas = atlas = HostAtlas(realm, self._key, licence)
-        profiles = HostProfiles(realm, custody)
+        self._profiles = profiles = HostProfiles(realm, custody)
         presence = HostPresence(realm, profiles, atlas, custody)
         self._travels = travels = HostTravels(realm, atlas, presence, profiles, custody)
         self._migrations = migrations = HostMigrations(atlas, presence, travels, self._ask_gateway)
         absences, admission = Absences(realm, presence, travels), HostAdmission(realm, None, "")
         lobby = HostLobby(realm, admission, profiles, presence, travels, migrations, absences)
-        self._door, lobby.custody = lobby, custody
+        self._door, lobby.custody, migrations.custody = lobby, custody, custody
         custody.is_needed = lambda name: lobby.holds(name) or profiles.is_unsaved(name)
         return Conductor(realm, atlas, profiles, presence, travels, migrations, absences, lobby)
 
@@ -185,6 +195,8 @@ class Host(Member):
             case letters.Question(request=letters.Close(_, fallback)) if self._door.is_open:
                 closing = self._migrations.close(self._atlas.own, self._atlas.find(*fallback))
                 self._questions.owe(letter, closing)
+            case letters.Closed(closed):
+                self._travels.turn_back_from(closed)
             case letters.Answer():
                 self._questions.hear(letter)
             case letters.Dismiss(name, identity, goodbye):
@@ -202,7 +214,8 @@ class Host(Member):
             self._is_expecting = True
         elif self._is_expecting and self._realm.age % _TICKS_BETWEEN_LOOKS == 0:
             self._is_expecting = self._custody.is_awaited()
-        self._migrations.held = frozenset([own] if self._is_expecting else [])
+        is_held = self._is_expecting or self._profiles.has_unsaved  # only this process can retry
+        self._migrations.held = frozenset([own] if is_held else [])
 
     def _report(self) -> None:
         realm, run, whereabouts = self._realm, self._atlas.run, Whereabouts()

@@ -3,6 +3,7 @@
 from worldkeep.game.structures import Event
 from worldkeep.world.backstage import Archive
 from worldkeep.world.entity import Entity
+from worldkeep.world.phases import Phase
 from worldkeep.world.realm import Realm
 
 _READ_ONLY = (
@@ -27,6 +28,9 @@ class StateCopy(Archive):
         world.restore(state[1], {})
         world.refusal = _READ_ONLY
         self._realm.backstage._state = self._handle(state[0])
+
+    def _require(self, phase: Phase, what: str) -> None:
+        raise RuntimeError(_READ_ONLY)
 
     def _emit_from(self, entity: Entity, event: Event) -> None:
         self.server.emit(event)

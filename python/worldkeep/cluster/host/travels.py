@@ -7,12 +7,11 @@ from functools import partial
 from worldkeep.cluster import tickets
 from worldkeep.cluster.far_maps import FarMap, key_of
 from worldkeep.cluster.host.custody import Custody
-from worldkeep.cluster.host.presence import HostPresence
+from worldkeep.cluster.host.presence import HostPresence, HostProfiles
 from worldkeep.cluster.letters import Ended, MapKey, Whereabouts
-from worldkeep.errors import LoadFailed
+from worldkeep.errors import LoadFailed, Rejected
 from worldkeep.lifecycle.atlas import Atlas
 from worldkeep.lifecycle.profile import Place
-from worldkeep.lifecycle.profiles import Profiles
 from worldkeep.lifecycle.travels import Journey, Travels
 from worldkeep.net.messages import Prepare
 from worldkeep.world.map import Map
@@ -27,7 +26,7 @@ class HostTravels(Travels):
         realm: Realm,
         atlas: Atlas,
         presence: HostPresence,
-        profiles: Profiles,
+        profiles: HostProfiles,
         custody: Custody,
     ) -> None:
         super().__init__(realm, atlas, presence, profiles)
@@ -35,6 +34,7 @@ class HostTravels(Travels):
         self.can_commit: Callable[[], bool] = lambda: True
         self.forgetting: Ended | None = None
         self._packer = presence
+        self._service = profiles
         self._custody = custody
         self._committing: dict[int, Journey] = {}  # by session key
 
@@ -49,6 +49,11 @@ class HostTravels(Travels):
     def relocate(self, origin: Map | None, to: Place | None) -> None:
         assert origin is not None
         self.forgetting = Ended("", True, origin.phase is Phase.CLOSED, to)
+
+    def turn_back_from(self, closed: MapKey) -> None:
+        for journey in list(self.journeys.values()):
+            if isinstance(journey.map, FarMap) and key_of(journey.map) == closed:
+                self._fail(journey, Rejected(f"The map {journey.map._label} is closed."))
 
     def tend(self) -> None:
         super().tend()
@@ -72,7 +77,7 @@ class HostTravels(Travels):
         session.report(there.progress, now)
         if session.outage is None and not session.is_ready:
             self._require_in_time(journey)
-        elif there.is_loaded and self.can_commit():
+        elif there.is_loaded and self.can_commit() and not self._service.is_saving(session.name):
             self._move(journey, self._presence.players[session.key])
 
     def _carry_out(self, journey: Journey, player: Player) -> None:
@@ -81,12 +86,14 @@ class HostTravels(Travels):
             super()._carry_out(journey, player)
             return
         assert journey.at is not None
+        credentials = tickets.credentials_of(session)  # while failing still changes nothing
         parcel = self._packer.pack_up(session, player, map, journey.at, journey.forced)
+        self._service.withdraw(session.name)
         self.abandon(session)  # of a travel that the leaving hooks have asked for
         session.may_resume = False
         self._committing[session.key] = journey
         then = partial(self._send_on, journey, self.maps[key_of(map)])
-        self._custody.give(session, key_of(map), parcel, then)
+        self._custody.give(session.name, credentials, key_of(map), parcel, then)
         self._realm.trace(map, "packed up", session.name)
 
     def _send_on(self, journey: Journey, there: Whereabouts, ticket: bytes) -> None:
