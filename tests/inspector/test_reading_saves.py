@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -154,3 +156,19 @@ def test_a_damaged_record_costs_only_itself(saves, ids):
     forms = {one["id"]: one["form"] for one in saves("show", "world.db", "--all", "--json").json}
     assert (forms[ids["door"]], forms[ids["gem"]]) == ("damaged", "whole")
     assert saves("show", "world.db", "--json").json["damaged"] == 1
+
+
+@pytest.mark.parametrize("column", ["id", "home", "origin", "data"])
+@pytest.mark.parametrize("value", ["'text'", "1.5"])
+def test_a_column_of_the_wrong_type_is_called_damage(saves, column, value):
+    with closing(sqlite3.connect("world.db")) as db, db:
+        db.execute(
+            f"UPDATE live SET {column} = {value} WHERE rowid = (SELECT max(rowid) FROM live)"
+        )
+
+    verified = saves("verify", "world.db")
+
+    assert verified.code == 1 and "damaged" in verified.out + verified.err
+    for verb, *arguments in (["show"], ["export", "out.json"], ["copy", "out.db"]):
+        done = saves(verb, "world.db", *arguments)
+        assert done.code == 0 or "damaged" in done.err

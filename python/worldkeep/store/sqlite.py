@@ -10,7 +10,7 @@ from typing import Any
 
 from worldkeep.store import file, sql
 from worldkeep.store.base import Batch, Found, History, Row, SaveSlot, StoreAway, signed, unsigned
-from worldkeep.store.faults import HOLDS_A_WORLD, MALFORMED, Refusal, code_of, explained
+from worldkeep.store.faults import HOLDS_A_WORLD, MALFORMED, RESTORE, Refusal, code_of, explained
 from worldkeep.store.lock import WriterLock
 from worldkeep.store.slots import columns_of, no_such_slot, slot_of
 
@@ -53,12 +53,12 @@ class SqliteStore:
     def rows(self, home: int) -> list[tuple[int, bytes]]:
         with explained("read", self.name):
             found = self._reader.execute(sql.ROWS, {"home": signed(home)}).fetchall()
-        return [(unsigned(id), data) for id, data in found]
+            return [(_id_in(id), _data_in(data)) for id, data in found]
 
     def row(self, id: int) -> bytes | None:
         with explained("read", self.name):
             found = self._reader.execute(sql.ROW, (signed(id),)).fetchall()
-        return found[0][0] if found else None
+        return _data_in(found[0][0]) if found else None
 
     def read_many(self, ids: Sequence[int], homes: Sequence[int]) -> Found:
         by_id = {id: data for id in ids if (data := self.row(id)) is not None}
@@ -178,7 +178,7 @@ class SqliteStore:
         with explained("read", self.name):
             try:
                 for id, home, origin, data in cursor:
-                    yield unsigned(id), unsigned(home), unsigned(origin), data
+                    yield _id_in(id), _id_in(home), _id_in(origin), _data_in(data)
             finally:
                 self._end_scan(cursor)
 
@@ -234,6 +234,18 @@ def write_file(history: History, path: Path, source: str) -> None:
             draft.adopt(history)
             with draft._own_reader() as db:
                 file.copy(db, path)
+
+
+def _id_in(column: object) -> int:
+    """SQLite gives whatever a damaged page or an editor has left, whatever the column's type."""
+    if not isinstance(column, int):
+        raise Refusal(f"the file is damaged (a row has {column!r:.40} for an id). {RESTORE}")
+    return unsigned(column)
+
+
+def _data_in(column: object) -> bytes:
+    """What is no blob fails its checksum, like any other damaged row."""
+    return column if isinstance(column, bytes) else b"?"
 
 
 def _run(db: sqlite3.Connection, statements: Sequence[str], **values: object) -> None:
