@@ -26,7 +26,7 @@ def sanitized(kind):
         "WORLDKEEP_SANITIZED_CORE": str(folder / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}"),
         "PYTHONPATH": os.pathsep.join(map(str, paths)),
         # Python has no C++ library, and the runtime looks for that one's `throw` as it starts.
-        "LD_PRELOAD": f"{runtime} libstdc++.so.6",
+        "WORLDKEEP_PRELOAD": f"{runtime} libstdc++.so.6",
         # Python frees little at exit. libFuzzer has to be loaded first, to be told of coverage.
         "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
         "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -41,7 +41,8 @@ def fuzzing():
     if not library.exists():
         whole = ["-Wl,--whole-archive", _runtime("fuzzer_no_main", ".a"), "-Wl,--no-whole-archive"]
         subprocess.run([CLANG, "-shared", *whole, "-o", library], check=True)
-    environment["LD_PRELOAD"] = f"{os.path.relpath(library, ROOT)} {environment['LD_PRELOAD']}"
+    preloaded = environment["WORLDKEEP_PRELOAD"]
+    environment["WORLDKEEP_PRELOAD"] = f"{os.path.relpath(library, ROOT)} {preloaded}"
     environment["ASAN_OPTIONS"] += ":malloc_context_size=3:quarantine_size_mb=32"  # for speed
     return environment
 

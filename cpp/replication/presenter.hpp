@@ -37,7 +37,10 @@ class Presenter {
   double delay_seconds() const { return clock_.delay() / tick_rate_; }
 
  private:
-  double since_entering(Tick tick) const { return double(int64_t(tick - entered_)); }
+  // A server or a recording can name any tick.
+  double since_entering(Tick tick) const {
+    return std::clamp(double(int64_t(tick - entered_)), -1e15, 1e15);
+  }
 
   PlaybackClock clock_;
   Tracks tracks_;

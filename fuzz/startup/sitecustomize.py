@@ -13,4 +13,8 @@ class InstrumentedCore:
         return None
 
 
+# Only Python gets the sanitizer's runtime: other programs that tests start may hang with it.
+if os.environ.pop("LD_PRELOAD", None) != os.environ["WORLDKEEP_PRELOAD"]:
+    preloading = os.environ | {"LD_PRELOAD": os.environ["WORLDKEEP_PRELOAD"]}
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], preloading)
 sys.meta_path.insert(0, InstrumentedCore)

@@ -10,6 +10,8 @@ import pytest
 from worldkeep.bench import loopback, replication, workloads
 from worldkeep.bench.figures import CheckFailed
 
+from support.sanitizers import measures_memory
+
 
 @pytest.fixture
 def small(monkeypatch):
@@ -73,6 +75,7 @@ def test_the_random_numbers_are_splitmix64s():
     assert list(islice(workloads.splitmix64(), 2)) == [0x910A2DEC, 0xBEEB8DA1]
 
 
+@measures_memory
 def test_field_stays_within_its_bytes_and_memory():
     command = [sys.executable, "-m", "worldkeep", "bench", "field", "--json", "--ticks", "20"]
     figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

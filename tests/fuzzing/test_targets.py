@@ -25,3 +25,9 @@ def test_a_target_accepts_its_seeds_and_refuses_some_mutations(name, played, tmp
         for _ in range(100 if name in targets.NATIVE else 12)
     ]
     assert False in [target.run(data) for data in mutated]
+
+
+def test_a_checkpoint_may_name_any_tick(played, tmp_path):
+    """Only `./run sanitize` would see its clock overflow."""
+    target = targets.load("checkpoints")(played, tmp_path)
+    assert target.run(b"\x01" + b"\xff" * 8 + b"\x0f" + b"\x00")

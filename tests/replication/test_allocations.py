@@ -8,6 +8,9 @@ import sys
 
 import pytest
 
+from support.sanitizers import measures_memory
+
+pytestmark = measures_memory
 COUNTER = """
 #include <cstdlib>
 #include <new>
