@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import worldkeep as wk
+from worldkeep.recording import checkpoints
 from worldkeep.testing import Sim
 
 from support.recordings import Witness, picture
@@ -221,3 +222,17 @@ def test_wrong_contents_under_right_checksums_end_in_a_warning_at_worst(path):
                 assert replay.position <= replay.duration and replay.display().id.ndim == 1
             warned += replay.warning is not None
     assert warned > 20
+
+
+def test_a_checkpoint_without_a_plan_is_skipped(path, monkeypatch, caplog):
+    path.write_bytes(SOUND)
+    sound, unpack = wk.Replay(path), checkpoints._CHECKPOINT.unpack
+
+    def without_plan(reader):
+        who, place, *rest = unpack(reader)
+        return who, (*place[:3], b""), *rest
+
+    monkeypatch.setattr(checkpoints._CHECKPOINT, "unpack", without_plan)
+    with sound:
+        sound.seek(sound.duration)
+        assert sound.finished and "no plan" in caplog.text

@@ -97,7 +97,8 @@ def restore(data: bytes, start: Callable[[str], Guest], shared: Callable[[int], 
     guest._take(messages.Declarations(shared(declarations).decode()))
     guest._take(messages.Prepare(*place))
     catalog, surveyor = guest.catalog, guest.surveyor
-    assert catalog is not None and surveyor is not None
+    if catalog is None or surveyor is None:
+        raise BadData("a checkpoint has no plan of its map")
     tickets, patches, layers = ground
     for ticket, offer, design, changes, _ in patches:
         surveyor._tickets = ticket
