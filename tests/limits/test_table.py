@@ -11,6 +11,7 @@ import worldkeep as wk
 from worldkeep import limits
 
 from support import caps
+from support.sanitizers import measures_memory
 
 PAGE = (Path(__file__).parents[2] / "docs" / "limits.md").read_text()
 ROWS = re.findall(r"^\| [^|]+ \| ([\d,]+) ?(\w*) \| [^|]+ \| `(.+)` \|$", PAGE, re.MULTILINE)
@@ -60,6 +61,7 @@ def test_a_setting_is_a_positive_whole_number():
         wk.Client(None, "ada", limits={"client_seconds": 1})
 
 
+@measures_memory
 def test_these_tests_run_under_the_cap():
     with pytest.raises(MemoryError):
         bytearray(2 * caps.MEMORY)

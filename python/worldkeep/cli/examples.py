@@ -49,7 +49,7 @@ def add_group(app: typer.Typer, name: str, group: typer.Typer) -> None:
     """A command that has no entry above takes no arguments."""
     firsts = []
     for command in group.registered_commands:
-        word = command.name or getattr(command.callback, "__name__", "")
+        word = command.name or getattr(command.callback, "__name__", "").replace("_", "-")
         lines = [f"{name} {word} {rest}" for rest in _BY_GROUP[name].get(word, ["", "--json"])]
         command.epilog = epilog(*lines)
         firsts.append(lines[0])
