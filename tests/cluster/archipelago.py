@@ -149,4 +149,5 @@ class Trap(logging.Handler):
         self.lock = None  # the other thread goes on
 
 
-logging.getLogger("worldkeep.trace").addHandler(Trap())
+if "ARCHIPELAGO" in os.environ:  # in the cluster's processes, and not where tests are collected
+    logging.getLogger("worldkeep.trace").addHandler(Trap())

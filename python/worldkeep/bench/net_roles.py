@@ -2,6 +2,7 @@
 
 import math
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,17 +21,17 @@ _CLIENTS_PER_FLOCK = 50
 _FRAMES_PER_TICK = 4  # of a full client
 
 
-class Role:
+class Role(ABC):
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
         self._is_stopped = False
         self._asked_at, self._cpu = time.monotonic(), time.process_time()
 
-    def run(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self) -> None: ...
 
-    def _take_notes(self) -> Notes:
-        raise NotImplementedError
+    @abstractmethod
+    def _take_notes(self) -> Notes: ...
 
     def _answer(self) -> None:
         if not self._pipe.poll():

@@ -25,6 +25,7 @@ class Phase(enum.IntEnum):
 
 
 _FIRST_HOOK = {
+    Phase.OPENING: "GameInitialised",
     Phase.STATE: "MapStateCreated",
     Phase.ENTITIES: "EntitiesInitialised",
     Phase.SERVICES: "ServiceStarted",
