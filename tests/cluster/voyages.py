@@ -3,6 +3,9 @@
 import json
 import os
 import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 from cluster import archipelago
@@ -10,18 +13,31 @@ from cluster import archipelago
 import worldkeep as wk
 from worldkeep.bench.cluster_rig import Rig
 
+# In seconds. Only a test that waits for a silence to be noticed takes the short one, which a busy
+# machine can exceed.
+SHORT_TIMEOUT, LONG_TIMEOUT = 4.0, 30.0
 _numbers = count()
 
 
 class Voyage(Rig):
-    def __init__(self, url, folder, *options):
+    def __init__(self, url, folder, *options, timeout=LONG_TIMEOUT):
         self.folder = folder
         self.password = "tern" if "--password" in options else None
         log = folder / f"log-{next(_numbers)}"
-        super().__init__(archipelago.__file__, url, log, "--trace", "--timeout", "4", *options)
+        self.timeout = timeout
+        options = ("--trace", "--timeout", str(timeout), *options)
+        super().__init__(archipelago.__file__, url, log, *options)
 
     def client(self, name, game=archipelago.game, **options):
-        return wk.Client(game, name, **{"password": self.password, "timeout": 3.0, **options})
+        defaults = {"password": self.password, "timeout": self.timeout - 1}
+        return wk.Client(game, name, **defaults | options)
+
+    def meanwhile(self, slow, *arguments, **options):
+        """Calls it while the clients play, or they would fall silent and be dropped."""
+        with ThreadPoolExecutor(1) as pool:
+            call = pool.submit(slow, *arguments, **options)
+            self.until(call.done)
+        return call.result()
 
     def join(self, name, to=None, **options):
         client = self.connect(self.client(name, **options))
@@ -98,6 +114,11 @@ class Voyage(Rig):
 
     def release_trap(self):
         (self.folder / "sprung").unlink()
+
+
+def worldkeep(*arguments):
+    command = [sys.executable, "-m", "worldkeep", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
 def items_of(client):

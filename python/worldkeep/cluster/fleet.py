@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from worldkeep.cluster.letters import FromHost, MapKey, ToHost
+from worldkeep.cluster.post import Inbox, Outbox
 from worldkeep.cluster.settings import Settings
 
 log = logging.getLogger("worldkeep.server")
@@ -59,11 +60,12 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 
 
 class Line:
-    """To one actor, through all of its restarts. Letters arrive in order, or die with it."""
+    """To one actor, through all of its restarts. A letter arrives, or dies with the process."""
 
     def __init__(self, actor: Any) -> None:
         self.actor = actor
-        self.unsent: list[ToHost] = []
+        self.outbox: Outbox[ToHost] = Outbox()
+        self.inbox = Inbox()
         self.collecting: Any = None
         self.delivering: Any = None
         self.not_before = 0.0
@@ -106,19 +108,24 @@ class Fleet:
         received = {}
         for call in done:
             line = calls[call]
+            result = self._result(line, call)
             if call == line.collecting:
-                line.collecting, received[line] = None, self._result(line, call) or []
+                line.collecting, received[line] = None, line.inbox.open(result) if result else []
             else:
-                line.delivering = self._result(line, call)
+                line.delivering = None
+                if result:
+                    line.outbox.confirm(result)
         return received
 
     def flush(self) -> None:
         now = time.monotonic()
         for line in self._lines:
-            if line.collecting is None and now >= line.not_before:
-                line.collecting = line.actor.collect.remote()
-            if line.unsent and line.delivering is None:
-                line.delivering, line.unsent = line.actor.deliver.remote(line.unsent), []
+            if now < line.not_before:
+                continue
+            if line.collecting is None:
+                line.collecting = line.actor.collect.remote(line.inbox.receipt)
+            if line.outbox and line.delivering is None:
+                line.delivering = line.actor.deliver.remote(line.outbox.bundle())
 
     def _result(self, line: Line, call: Any) -> Any:
         try:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
-from cluster.voyages import items_of
+from cluster.voyages import SHORT_TIMEOUT, items_of
 
 import worldkeep as wk
 from worldkeep.cluster.directory import owner_name
@@ -32,6 +32,11 @@ player.travel('isle' if map.name == 'harbour' else 'harbour')
 """
 STOCK = "[map.spawn(PEARL, wk.Position(1, 1)) for _ in range(3)]"
 _OUTAGES = (wk.Disconnected, wk.Rejected)
+
+
+@pytest.fixture(scope="module")
+def timeout():
+    return SHORT_TIMEOUT
 
 
 def insist(cluster, client, code):
@@ -92,13 +97,13 @@ def test_a_death_in_a_hand_over_loses_and_doubles_nothing(cluster, postgres, ste
     if victim == "client":
         cluster.vanish(party.ada)
     elif victim == "database":
-        postgres.stop(immediate=True)
+        cluster.meanwhile(postgres.stop, immediate=True)
     else:
         os.kill(party.pids[getattr(party, victim)], signal.SIGKILL)
     cluster.release_trap()
     if victim == "database":
         cluster.wait(0.5)
-        postgres.start()
+        cluster.meanwhile(postgres.start)
     elif victim == "client":
         party.ada = cluster.join("ada")
     party.check()
@@ -157,7 +162,7 @@ def test_a_map_that_wakes_to_find_another_owner_writes_nothing(cluster, taken):
 
 def test_the_game_goes_on_without_its_database_and_travel_waits(cluster, postgres):
     party = Party(cluster)
-    postgres.stop()
+    cluster.meanwhile(postgres.stop)
     try:
         cluster.until(lambda: cluster.run(party.ada, "server.save_error is not None"))
         cluster.run(party.ada, SWAP_AND_GO)
@@ -165,7 +170,7 @@ def test_the_game_goes_on_without_its_database_and_travel_waits(cluster, postgre
         assert cluster.run(party.ada, "map.name") == party.source
         assert "NOT BEING SAVED" in cluster.log.read_text()
     finally:
-        postgres.start()
+        cluster.meanwhile(postgres.start)
     cluster.until_on(party.ada, party.target)
     party.check()
     pids = {map: cluster.run(one, "os.getpid()") for map, one in party.witnesses.items()}

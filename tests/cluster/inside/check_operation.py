@@ -1,25 +1,18 @@
 """Starting, watching and stopping a cluster."""
 
 import json
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 from cluster import archipelago
-from cluster.archipelago import Rank
-from cluster.voyages import items_of
+from cluster.archipelago import Bell, Rank
+from cluster.voyages import SHORT_TIMEOUT, items_of, worldkeep
 
 import worldkeep as wk
 from worldkeep.bench import cluster as bench
 from worldkeep.bench.cluster_rig import Rig
 from worldkeep.testing import Sim
-
-
-def worldkeep(*arguments):
-    command = [sys.executable, "-m", "worldkeep", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
 def failed_connections():
@@ -38,18 +31,19 @@ def test_a_world_goes_from_a_cluster_to_one_server_and_back(launch, database):
     cluster.run(ada, "player.state[Rank].level = 5\nNone")
 
     cluster.until(lambda: [row["players"] for row in cluster.maps().values()] == [1, 1])
-    rows = json.loads(worldkeep("cluster", "status", "--save", database, "--json").stdout)["maps"]
+    status = ("cluster", "status", "--save", database)
+    rows = json.loads(cluster.meanwhile(worldkeep, *status, "--json").stdout)["maps"]
     assert [(row["map"], row["node"]) for row in rows] == [
         ("harbour", "127.0.0.1"),
         ("isle", "127.0.0.1"),
     ]
     assert {row["port"] for row in rows} == {40100, 40101} and rows[0]["tick_ms"] > 0
-    lines = worldkeep("cluster", "status", "--save", database).stdout.splitlines()
+    lines = cluster.meanwhile(worldkeep, *status).stdout.splitlines()
     assert lines[0] == "archipelago: maps 2, nodes 1, players 2" and "tick ms" in lines[1]
     with pytest.raises(wk.Rejected, match="cannot start"):
         cluster.finish(ada, "player.travel('arena')")
     assert "Widen --map-ports" in cluster.log.read_text()
-    second = worldkeep("cluster", archipelago.__file__, "--save", database)
+    second = cluster.meanwhile(worldkeep, "cluster", archipelago.__file__, "--save", database)
     assert "another server is writing" in second.stderr
 
     cluster.process.terminate()
@@ -58,7 +52,7 @@ def test_a_world_goes_from_a_cluster_to_one_server_and_back(launch, database):
             ada.update(0.0)
             time.sleep(0.01)
     assert cluster.process.wait(120) == 0
-    assert "No cluster runs" in worldkeep("cluster", "status", "--save", database).stderr
+    assert "No cluster runs" in worldkeep(*status).stderr
     assert worldkeep("saves", "verify", database).returncode == 0
     assert failed_connections() == tries, "Ray tried to reach another host"
 
@@ -81,7 +75,7 @@ def test_a_profile_that_is_saved_late_takes_nothing_from_a_player_who_has_moved_
     (tmp_path / "outage").touch()
     cluster.leave(ada)
     cluster.until(lambda: "could not be saved" in cluster.log.read_text())
-    ada = cluster.join("ada", to="isle")
+    ada = cluster.join("ada", to="isle", timeout=SHORT_TIMEOUT)
     cluster.run(ada, "player.avatar.inventory.add(TORCH)")
     items = items_of(ada)
     cluster.finish(ada, "server.save()")
@@ -94,6 +88,24 @@ def test_a_profile_that_is_saved_late_takes_nothing_from_a_player_who_has_moved_
     cluster.until(lambda: ada.playing)
 
     assert (ada.map.name, items_of(ada)) == ("isle", items)
+
+
+def test_letters_arrive_once_and_in_order_though_rays_calls_fail(launch, monkeypatch):
+    percentages = {"req_failure_prob": 20, "resp_failure_prob": 15, "in_flight_failure_prob": 5}
+    faults = {"CoreWorkerService.grpc_client.PushTask": {"num_failures": -1, **percentages}}
+    monkeypatch.setenv("RAY_testing_rpc_failure", json.dumps(faults))
+    cluster = launch("--log-level", "debug")
+    ada, bob = cluster.join("ada"), cluster.join("bob", to="isle")
+    rung = [str(number) for number in range(60)]
+    for text in rung:
+        cluster.run(ada, f"server.emit(Bell({text!r}))")
+    cluster.finish(ada, "server.map('arena').close()")
+
+    heard = []
+    cluster.until(lambda: heard.extend(bob.take_events()) or Bell(rung[-1]) in heard)
+    assert [event.text for event in heard if isinstance(event, Bell)] == rung
+    assert "does not answer: " in cluster.log.read_text(), "no call failed"
+    assert {row["restarts"] for row in cluster.maps().values()} == {0}
 
 
 def test_the_world_outlives_its_gateway(launch):

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from cluster import archipelago
 from cluster.archipelago import Bell, Haste, Rank, Score, Tide
-from cluster.voyages import items_of, kinds_of
+from cluster.voyages import SHORT_TIMEOUT, items_of, kinds_of
 
 import worldkeep as wk
 from worldkeep.net.messages import Redirect
@@ -243,7 +243,7 @@ def test_a_ban_reaches_other_maps_and_the_gateway(cluster):
 
 
 def test_a_client_that_drops_resumes_on_its_map(cluster):
-    uma = cluster.join("uma", to="isle")
+    uma = cluster.join("uma", to="isle", timeout=SHORT_TIMEOUT)
     cluster.run(uma, PACK)
     uma.link.loss = 1.0
     cluster.until(lambda: uma.reconnecting)

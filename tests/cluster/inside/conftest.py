@@ -1,15 +1,21 @@
 import pytest
-from cluster.voyages import Voyage
+from cluster.voyages import LONG_TIMEOUT, Voyage
 
 
 @pytest.fixture(scope="module")
-def shared(postgres, tmp_path_factory):
+def timeout():
+    return LONG_TIMEOUT
+
+
+@pytest.fixture(scope="module")
+def shared(postgres, tmp_path_factory, timeout):
     """One cluster for a module."""
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("cluster")
         patch.setenv("ARCHIPELAGO", str(folder))
         patch.setenv("WORLDKEEP_HOME", str(folder))
-        voyage = Voyage(postgres.url(), folder, "--password", "tern", "--admin-secret", "albatross")
+        secrets = ("--password", "tern", "--admin-secret", "albatross")
+        voyage = Voyage(postgres.url(), folder, *secrets, timeout=timeout)
         try:
             yield voyage
         finally:
@@ -31,8 +37,8 @@ def launch(database, tmp_path, monkeypatch):
     monkeypatch.setenv("ARCHIPELAGO", str(tmp_path))
     started = []
 
-    def launch(*options):
-        started.append(Voyage(database, tmp_path, *options))
+    def launch(*options, **settings):
+        started.append(Voyage(database, tmp_path, *options, **settings))
         return started[-1]
 
     yield launch

@@ -38,7 +38,7 @@ class Station:
         self.restarts = self.false_starts = 0
 
     def send(self, letter: letters.ToHost) -> None:
-        self.line.unsent.append(letter)
+        self.line.outbox.add(letter)
 
     def __str__(self) -> str:
         name, copy = self.map

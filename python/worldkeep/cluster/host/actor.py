@@ -6,12 +6,12 @@ import queue
 import secrets
 import threading
 import time
-from typing import TypeVar
 
 import ray
 
 from worldkeep.cluster.host.server import Berth, Host
 from worldkeep.cluster.letters import Ended, FromHost, Licence, MapKey, Starting, ToHost
+from worldkeep.cluster.post import Bundle, Inbox, Outbox, Receipt
 from worldkeep.cluster.settings import Settings
 from worldkeep.errors import DeclarationError, SaveError
 from worldkeep.game.game import Game
@@ -19,7 +19,6 @@ from worldkeep.net.address import is_local
 from worldkeep.net.quic.udp import resolve
 
 log = logging.getLogger("worldkeep.server")
-_Letter = TypeVar("_Letter")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 _LONGEST_WAIT = 1.0  # seconds
 _CANNOT_START = "the map's process cannot start; the cluster's log says why"
@@ -35,9 +34,11 @@ class MapActor:
         self._map = map
         self._is_beside_gateway = ray.get_runtime_context().get_node_id() == gateway_node
         self._node: str = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
-        self._inbox: queue.SimpleQueue[ToHost] = queue.SimpleQueue()
+        self._inbox = Inbox()
+        self._unread: queue.SimpleQueue[ToHost] = queue.SimpleQueue()
         self._early: list[ToHost] = []  # that came with the licence
-        self._outbox: queue.SimpleQueue[FromHost] = queue.SimpleQueue()
+        self._outbox: Outbox[FromHost] = Outbox()
+        self._boxes = threading.Condition()
         try:
             game = settings.load_game()  # here, as a module may expect the main thread
         except Exception as error:
@@ -51,20 +52,27 @@ class MapActor:
 
     # ---- For the gateway ----
 
-    def deliver(self, letters: list[ToHost]) -> None:
-        for letter in letters:
-            self._inbox.put(letter)
+    def deliver(self, bundle: Bundle[ToHost]) -> Receipt:
+        with self._boxes:
+            for letter in self._inbox.open(bundle):
+                self._unread.put(letter)
+            return self._inbox.receipt
 
-    def collect(self) -> list[FromHost]:
-        return _drain(self._outbox, _LONGEST_WAIT)
+    def collect(self, receipt: Receipt) -> Bundle[FromHost]:
+        with self._boxes:
+            self._outbox.confirm(receipt)
+            self._boxes.wait_for(lambda: self._outbox, _LONGEST_WAIT)
+            return self._outbox.bundle()
 
     # ---- For the host ----
 
     def send(self, letter: FromHost) -> None:
-        self._outbox.put(letter)
+        with self._boxes:
+            self._outbox.add(letter)
+            self._boxes.notify_all()
 
     def take(self) -> list[ToHost]:
-        letters, self._early = [*self._early, *_drain(self._inbox, 0)], []
+        letters, self._early = [*self._early, *_drain(self._unread, 0)], []
         return letters
 
     def _live(self, game: Game) -> None:
@@ -89,7 +97,7 @@ class MapActor:
         starting = Starting(secrets.token_hex(8), self._node, os.getpid())
         while True:
             self.send(starting)
-            letters = _drain(self._inbox, _LONGEST_WAIT)
+            letters = _drain(self._unread, _LONGEST_WAIT)
             for at, letter in enumerate(letters):
                 if isinstance(letter, Licence) and letter.life == starting.life:
                     self._early = letters[at + 1 :]
@@ -110,7 +118,7 @@ class MapActor:
         self.send(Ended(_CANNOT_START))
 
 
-def _drain(letters: queue.SimpleQueue[_Letter], patience: float) -> list[_Letter]:
+def _drain(letters: queue.SimpleQueue[ToHost], patience: float) -> list[ToHost]:
     try:
         found = [letters.get(timeout=patience)]
     except queue.Empty:
