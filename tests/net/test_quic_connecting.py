@@ -146,3 +146,28 @@ def test_handshakes_are_bounded_and_abandoned_ones_expire(rig, monkeypatch):
     assert not rig.accepted
     monkeypatch.undo()
     rig.join(listener.address)
+
+
+def test_a_handshake_that_waits_its_turn_keeps_only_a_few_packets(rig):
+    listener = rig.listen(starts_per_second=1)
+    opening = b"\xc0\0\0\0\1\x08"  # of an Initial packet, whose connection id comes next
+    with loopback_socket() as sender:
+        for connection_id in (b"a" * 8, *[b"b" * 8] * 3 * limits.MAX_PACKETS_PER_WAITING_HANDSHAKE):
+            packet = (opening + connection_id).ljust(limits.PACKET_BYTES, b"\0")
+            sender.sendto(packet, (listener.address.host, listener.address.port))
+        rig.until(lambda: listener._waiting)
+    [packets] = listener._waiting.values()
+    assert len(packets) == limits.MAX_PACKETS_PER_WAITING_HANDSHAKE
+    rig.join(listener.address)
+
+
+@pytest.mark.parametrize("is_sent_on", [False, True])
+def test_a_redial_gives_up_sooner_than_a_first_dial(rig, monkeypatch, is_sent_on):
+    monkeypatch.setattr(limits, "REDIAL_TIMEOUT", 0.2)
+    with loopback_socket() as silent:
+        port, fingerprint = silent.getsockname()[1], "0" * 64
+        client = rig.dial(Address("127.0.0.1", port, fingerprint))
+        first = client.transport
+        rig.add(first.onward("", port, fingerprint) if is_sent_on else first.again())
+        rig.until(lambda: client.lost)
+    assert "within 0.2 seconds" in client.lost
