@@ -58,9 +58,12 @@ class Admission:
         except Rejected:
             raise
         except Exception as error:
-            realm.errors.append(error)
-            raise Rejected("The server failed while letting you in. Its log says why.") from error
+            raise self._refusal_for(error) from error
         return options
+
+    def _refusal_for(self, fault: Exception) -> Rejected:
+        self._realm.errors.append(fault)
+        return Rejected("The server failed while letting you in. Its log says why.")
 
     def bind(self, name: str, identity: str) -> None:
         """The first to be let in under a name keeps it."""

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from worldkeep.errors import Rejected
 from worldkeep.lifecycle.admission import Admission
 from worldkeep.net.messages import Hello
 
@@ -15,6 +14,5 @@ class GatewayAdmission(Admission):
             json.dumps(options)
         except (TypeError, ValueError, RecursionError) as error:
             error.add_note("On a cluster, PlayerJoining may put only JSON values in event.options.")
-            self._realm.errors.append(error)
-            raise Rejected("The server failed while letting you in. Its log says why.") from error
+            raise self._refusal_for(error) from error
         return options
