@@ -172,17 +172,22 @@ def is_awaited(db: Connection, map: MapKey) -> bool:
 def fence_and_transfer(db: Connection, held: Mapping[str, int], due: Sequence[Transfer]) -> None:
     """In the transaction that writes these players' rows. Raises Fenced."""
     found = db.execute(
-        "SELECT name, epoch, mark FROM worldkeep.players WHERE name = ANY(%s) "
+        "SELECT name, epoch, seated, mark FROM worldkeep.players WHERE name = ANY(%s) "
         "ORDER BY name FOR UPDATE",
         ([*held, *(transfer.name for transfer in due)],),
     ).fetchall()
-    rows = {name: (epoch, mark) for name, epoch, mark in found}
+    rows = {name: (epoch, seated, mark) for name, epoch, seated, mark in found}
     # A commit whose answer was lost is made again, and finds its own transfer done.
-    due = [one for one in due if rows.get(one.name) != (one.epoch + 1, _hashed(one.ticket))]
+    due = [one for one in due if rows.get(one.name) not in _rows_until_arrival(one)]
     for name, epoch in {**held, **{one.name: one.epoch for one in due}}.items():
         if name not in rows or rows[name][0] != epoch:
             raise Fenced(f"The player {name!r} has been given to another process.")
     db.cursor().executemany(_GIVE, [transfer.values() for transfer in due])
+
+
+def _rows_until_arrival(transfer: Transfer) -> list[tuple[int, bool, bytes]]:
+    """As it leaves the player's row, and as that is once they have been taken back unseated."""
+    return [(transfer.epoch + steps, False, _hashed(transfer.ticket)) for steps in (1, 2)]
 
 
 def _hashed(ticket: bytes) -> bytes:
