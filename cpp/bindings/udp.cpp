@@ -10,17 +10,14 @@
 #include <charconv>
 #include <cstring>
 
+#include "bindings/return_paths.hpp"
+
 namespace wk::bindings {
 namespace {
 
 constexpr size_t kBatch = 64;
 // Larger than any packet that our peers send; a longer one is cut and fails to decrypt.
 constexpr size_t kReadBytes = 2048;
-
-union SocketAddress {
-  sockaddr_in v4;
-  sockaddr_in6 v6;
-};
 
 struct Batch {
   void describe(size_t at, char* data, size_t size, socklen_t address_size) {
@@ -32,9 +29,15 @@ struct Batch {
     headers[at].msg_hdr.msg_iovlen = 1;
   }
 
+  void make_room_for_info(size_t at) {
+    headers[at].msg_hdr.msg_control = infos[at].bytes;
+    headers[at].msg_hdr.msg_controllen = sizeof infos[at].bytes;
+  }
+
   std::array<mmsghdr, kBatch> headers;
   std::array<iovec, kBatch> buffers;
   std::array<SocketAddress, kBatch> addresses;
+  std::array<PacketInfo, kBatch> infos;
 };
 
 // As Python's socket module gives it.
@@ -84,14 +87,16 @@ socklen_t parse(py::handle tuple, SocketAddress& address) {
 }
 
 // Appends up to `most` (packet, sender). Returns the errors, which are about earlier sends.
-py::list receive_packets(int socket, size_t most, py::list& packets) {
+py::list receive_packets(int socket, size_t most, py::list& packets, ReturnPaths* paths) {
   thread_local std::vector<char> room(kBatch * kReadBytes);
   py::list errors;
   Batch batch;
   while (most) {
     const size_t wanted = std::min(most, kBatch);
-    for (size_t at = 0; at < wanted; ++at)
+    for (size_t at = 0; at < wanted; ++at) {
       batch.describe(at, &room[at * kReadBytes], kReadBytes, sizeof(SocketAddress));
+      if (paths) batch.make_room_for_info(at);
+    }
     const int count = recvmmsg(socket, batch.headers.data(), wanted, MSG_DONTWAIT, nullptr);
     if (count < 0) {
       const int error = errno;
@@ -101,6 +106,7 @@ py::list receive_packets(int socket, size_t most, py::list& packets) {
       continue;
     }
     for (int at = 0; at < count; ++at) {
+      if (paths) paths->note(batch.addresses[at], batch.headers[at].msg_hdr);
       const py::bytes packet(&room[at * kReadBytes], batch.headers[at].msg_len);
       packets.append(py::make_tuple(packet, tuple_of(batch.addresses[at])));
     }
@@ -111,7 +117,7 @@ py::list receive_packets(int socket, size_t most, py::list& packets) {
 }
 
 // Each is a tuple that starts with the packet and its destination. Returns an error for each lost.
-py::list send_packets(int socket, const py::list& queue, bool connected) {
+py::list send_packets(int socket, const py::list& queue, bool connected, ReturnPaths* paths) {
   const py::tuple packets(queue);  // keeps them alive, whatever becomes of the list
   py::list errors;
   Batch batch;
@@ -125,6 +131,7 @@ py::list send_packets(int socket, const py::list& queue, bool connected) {
       PyObject* packet = PyTuple_GET_ITEM(entry, 0);
       batch.describe(at, PyBytes_AS_STRING(packet), size_t(PyBytes_GET_SIZE(packet)),
                      connected ? 0 : parse(PyTuple_GET_ITEM(entry, 1), batch.addresses[at]));
+      if (paths && !connected) paths->route(batch.addresses[at], batch.headers[at].msg_hdr);
     }
     for (size_t at = 0; at < count;) {
       const int sent = sendmmsg(socket, &batch.headers[at], count - at, MSG_DONTWAIT);
@@ -142,6 +149,7 @@ py::list send_packets(int socket, const py::list& queue, bool connected) {
 
 void wk::bindings::bind_udp([[maybe_unused]] py::module_& module) {
 #ifdef __linux__
+  py::class_<ReturnPaths>(module, "ReturnPaths").def(py::init<size_t>());
   module.def("receive_packets", &receive_packets);
   module.def("send_packets", &send_packets);
 #endif

@@ -359,11 +359,21 @@ def encode_query(number: int, json: bytes, /) -> bytes: ...
 def encode_goodbye(reason: bytes, refused: bool, /) -> bytes: ...
 def sample_input(acknowledger: Acknowledger, x: float, y: float, /) -> None: ...
 
-# On Linux only. Both return the numbers of the errors that they met.
+# These three are on Linux only.
+class ReturnPaths:
+    def __init__(self, most: int, /) -> None: ...
+
+# Both return the numbers of the errors that they met.
 def receive_packets(
-    socket: int, most: int, packets: list[tuple[bytes, tuple[Any, ...]]], /
+    socket: int,
+    most: int,
+    packets: list[tuple[bytes, tuple[Any, ...]]],
+    paths: ReturnPaths | None,
+    /,
 ) -> list[int]: ...
-def send_packets(socket: int, packets: list[tuple[Any, ...]], connected: bool, /) -> list[int]: ...
+def send_packets(
+    socket: int, packets: list[tuple[Any, ...]], connected: bool, paths: ReturnPaths | None, /
+) -> list[int]: ...
 
 class Pump:
     due: float

@@ -115,6 +115,8 @@ MAX_QUEUED_DATAGRAMS = 512
 
 # The rest wait in the socket.
 MAX_PACKETS_PER_RECEIVE = 8192
+# The latest senders for which a server on every address remembers the one that they dialled.
+MOST_RETURN_PATHS = 1 << 16
 # Waiting or in progress. Further clients are ignored, and try again by themselves.
 # The last in line must get its turn within REDIAL_TIMEOUT.
 MAX_HANDSHAKES = 512

@@ -1,12 +1,16 @@
 import errno
+import select
 import socket
+import sys
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
-from net.test_quic_rig import Rig, is_empty, loopback_socket
+from net.test_quic_rig import HANG, Rig, is_empty, loopback_socket, require_ipv6
 
 from worldkeep import limits
 from worldkeep.net.address import Address
+from worldkeep.net.quic.udp import UdpSocket
 
 
 @pytest.fixture
@@ -131,6 +135,37 @@ def test_a_wildcard_listener_gives_a_loopback_address(rig):
     address = rig.listen("0.0.0.0").address
     assert address.host == "127.0.0.1"
     rig.join(address)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the system chooses the address")
+@pytest.mark.parametrize("wildcard", ["0.0.0.0", "::"])
+def test_a_wildcard_listener_answers_each_client_from_the_address_that_it_dialled(rig, wildcard):
+    if wildcard == "::":
+        require_ipv6()
+    address = rig.listen(wildcard).address
+    pairs = [rig.join(replace(address, host=f"127.0.0.{last}")) for last in (2, 1, 3)]
+    for _, server in pairs:
+        server.link.send_stream(b"welcome")
+    rig.until(lambda: all(client.stream == b"welcome" for client, _ in pairs))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the system chooses the address")
+def test_only_the_latest_senders_are_remembered_for_that(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_RETURN_PATHS", 2)
+    with ExitStack() as stack:
+        server = stack.enter_context(closing(UdpSocket(("0.0.0.0", 0))))
+        port, heard = server.bind(("0.0.0.0", 0))[1], []
+        senders = [stack.enter_context(loopback_socket()) for _ in range(5)]
+        for count, sender in enumerate(senders):
+            sender.settimeout(HANG)
+            sender.sendto(b"?", ("127.0.0.2", port))
+            select.select([server], [], [], HANG)
+            heard += server.read()
+            assert len(heard) == count + 1
+        server.queue += heard
+        server.send_queue()
+        sources = [sender.recvfrom(1)[1][0] for sender in senders]
+    assert sources == ["127.0.0.1"] * 2 + ["127.0.0.2"] * 3
 
 
 def test_handshakes_are_bounded_and_abandoned_ones_expire(rig, monkeypatch):

@@ -190,15 +190,15 @@ def test_a_small_socket_buffer_is_emptied_between_ticks(rig, monkeypatch):
 )
 def test_the_core_refuses_what_is_no_packet(entry):
     with pytest.raises((TypeError, ValueError, OverflowError)):
-        _core.send_packets(-1, [entry], False)
+        _core.send_packets(-1, [entry], False, None)
 
 
 @linux_only
 def test_a_closed_socket_gives_errors_and_no_endless_loop():
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as closed:
         pass
-    assert _core.receive_packets(closed.fileno(), 3, []) == [errno.EBADF] * 3
-    assert _core.send_packets(closed.fileno(), [(b"x", None)] * 2, True) == [errno.EBADF] * 2
+    assert _core.receive_packets(closed.fileno(), 3, [], None) == [errno.EBADF] * 3
+    assert _core.send_packets(closed.fileno(), [(b"x", None)] * 2, True, None) == [errno.EBADF] * 2
 
 
 def test_no_pattern_of_loss_in_the_first_second_ends_or_stalls_a_handshake(tmp_path):

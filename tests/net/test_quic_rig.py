@@ -7,6 +7,8 @@ import time
 from collections import deque
 from dataclasses import replace
 
+import pytest
+
 from worldkeep.net.keyring import Keyring
 from worldkeep.net.quic import QuicConnector, QuicListener
 
@@ -48,6 +50,14 @@ def loopback_socket():
     result.bind(("127.0.0.1", 0))
     result.setblocking(False)
     return result
+
+
+def require_ipv6():
+    try:
+        with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
+            probe.bind(("::1", 0))
+    except OSError as error:
+        pytest.skip(f"this machine has no IPv6 loopback: {error}")
 
 
 def empty(source):

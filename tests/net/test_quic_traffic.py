@@ -1,9 +1,8 @@
 import random
 import select
-import socket
 
 import pytest
-from net.test_quic_rig import HANG, Relay, Rig, is_empty
+from net.test_quic_rig import HANG, Relay, Rig, is_empty, require_ipv6
 
 from worldkeep import limits
 
@@ -156,10 +155,6 @@ def test_a_lost_challenge_to_a_new_address_is_repeated_though_the_server_keeps_s
 
 
 def test_ipv6(rig):
-    try:
-        with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
-            probe.bind(("::1", 0))
-    except OSError as error:
-        pytest.skip(f"this machine has no IPv6 loopback: {error}")
+    require_ipv6()
     _, server = rig.join(rig.listen("::1").address)
     assert server.link.address.startswith("[::1]:")

@@ -16,10 +16,9 @@ from worldkeep.cluster.settings import Settings
 from worldkeep.errors import DeclarationError, SaveError
 from worldkeep.game.game import Game
 from worldkeep.net.address import is_local
-from worldkeep.net.quic.udp import resolve
+from worldkeep.net.quic.udp import EVERY_ADDRESS, resolve
 
 log = logging.getLogger("worldkeep.server")
-_EVERY_INTERFACE = ("0.0.0.0", "::")
 _LONGEST_WAIT = 1.0  # seconds
 _CANNOT_START = "the map's process cannot start; the cluster's log says why"
 
@@ -107,7 +106,7 @@ class MapActor:
         host, public = self._settings.host, os.environ.get("WORLDKEEP_PUBLIC_HOST")
         if not self._is_beside_gateway and is_local(resolve(host, 0)[0][0]):
             raise OSError(f"--host is {host}, and this is another node. Use --host 0.0.0.0.")
-        if not self._is_beside_gateway and host not in _EVERY_INTERFACE:
+        if not self._is_beside_gateway and host not in EVERY_ADDRESS:
             host = self._node
         if public:  # a client does not stop to look names up
             return Berth(host, resolve(public, 0)[0][0])

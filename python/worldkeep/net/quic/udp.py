@@ -15,7 +15,7 @@ from worldkeep.net.address import join_host_port
 from worldkeep.net.quic.connection import SocketAddress
 
 if sys.platform == "linux":
-    from worldkeep._core import receive_packets, send_packets
+    from worldkeep._core import ReturnPaths, receive_packets, send_packets
 
 log = logging.getLogger("worldkeep.net")
 
@@ -23,6 +23,8 @@ BATCHES = sys.platform == "linux"  # Whether one system call moves many packets.
 # Larger than any packet that our peers send; a longer one is cut and fails to decrypt.
 _READ_BYTES = 2048
 _MIN_BUFFER_BYTES = 256 << 10
+EVERY_ADDRESS = ("0.0.0.0", "::")
+_IP_PKTINFO = 8  # Linux's, which the socket module has only from Python 3.12.
 # Windows reports a closed port as a reset.
 _REFUSALS = (errno.ECONNREFUSED, errno.ECONNRESET)
 
@@ -55,6 +57,7 @@ class UdpSocket:
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._connected = False
+        self._paths: ReturnPaths | None = None
         self.refused = False  # Whether the network has said that the peer's port is closed.
         # For `send_queue`: tuples that start with a packet and its destination.
         self.queue: list[tuple[Any, ...]] = []
@@ -83,6 +86,8 @@ class UdpSocket:
             place = join_host_port(*address[:2])
             raise OSError(error.errno, f"Cannot listen on {place}: {advice}.") from error
         bound: SocketAddress = self._socket.getsockname()
+        if BATCHES and bound[0] in EVERY_ADDRESS:
+            self._answer_from_where_dialled()
         return bound
 
     def connect(self, address: SocketAddress) -> None:
@@ -94,7 +99,7 @@ class UdpSocket:
         """Make room in the system's buffer. The next `read` returns what this takes out."""
         most = limits.MAX_PACKETS_PER_RECEIVE - len(self._arrived)
         if BATCHES:
-            self._note(receive_packets(self._socket.fileno(), most, self._arrived))
+            self._note(receive_packets(self._socket.fileno(), most, self._arrived, self._paths))
             return
         for _ in range(most):
             try:
@@ -117,7 +122,7 @@ class UdpSocket:
         self.queue.clear()  # Links hold the list.
         self.sent.add(packets)
         if BATCHES:
-            self._note(send_packets(self._socket.fileno(), packets, self._connected))
+            self._note(send_packets(self._socket.fileno(), packets, self._connected, self._paths))
             return
         for packet in packets:
             try:
@@ -134,6 +139,13 @@ class UdpSocket:
     def close(self) -> None:
         self.send_queue()
         self._socket.close()
+
+    def _answer_from_where_dialled(self) -> None:
+        if self._socket.family == socket.AF_INET6:
+            self._socket.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
+        else:
+            self._socket.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+        self._paths = ReturnPaths(limits.MOST_RETURN_PATHS)
 
     def _note(self, errors: list[int]) -> None:
         for error in errors:
