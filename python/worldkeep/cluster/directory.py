@@ -119,6 +119,11 @@ def recall(db: Connection, except_to: MapKey) -> None:
     db.execute(f"{_FREE} WHERE NOT seated AND holder != %s", (owner_name(except_to),))
 
 
+def fence_repeats(db: Connection) -> None:
+    """Before the gateway writes its players. A map that repeated a commit would write over that."""
+    db.execute("UPDATE worldkeep.players SET mark = NULL WHERE holder IS NULL AND mark IS NOT NULL")
+
+
 def held_names(db: Connection) -> list[str]:
     found = db.execute("SELECT name FROM worldkeep.players WHERE holder IS NOT NULL").fetchall()
     return [name for (name,) in found]

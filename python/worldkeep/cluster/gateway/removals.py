@@ -132,6 +132,7 @@ class Removals:
             with self._store.reading() as db:
                 if origin is None and to is not None:
                     directory.recall(db, except_to=(to.map, to.copy))
+                directory.fence_repeats(db)
                 conductor.profiles.start_over(online=directory.held_names(db))
             with self._realm.vault.reads.harmless():  # as it is safe to repeat
                 conductor.travels.relocate(origin and conductor.atlas.find(*origin), to)
