@@ -83,7 +83,8 @@ def test_a_change_keeps_the_world_the_addresses_and_the_clients_that_can_follow(
 
 
 def test_the_old_code_plays_on_until_the_new_works(serve, tmp_path):
-    source, server = tmp_path / "arena.py", serve("--reload", "--save", "world.db")
+    server = serve("--reload", "--save", "world.db", "--timeout", 60)  # `logged` updates no client
+    source = tmp_path / "arena.py"
     working = source.read_text()
     line = working.count("\n") + 1
     with joined(server) as ada:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import worldkeep as wk
+from worldkeep.store import InDoubt, StoreAway
 
 game = wk.Game("archipelago", reconnect_grace=20.0, client_profiles=True)
 guarded = game.feature("guarded")
@@ -132,6 +133,26 @@ if os.environ.get("ARCHIPELAGO_SERVICE"):
         if (folder() / "outage").exists():
             raise OSError("The service is down.")
         (folder() / f"profile-{name}").write_text(json.dumps(profile))
+
+
+def lose_hand_overs_answer(server):
+    """The next one lands. Then this map is without the database until `cut off` is deleted."""
+    real, cut_off = server._store.commit, folder() / "cut off"
+
+    def commit(*arguments):
+        is_handing_over = any(transfer.to for transfer in arguments[-1].args[-1])
+        real(*arguments)
+        if is_handing_over:
+            server._store.commit = commit_later
+            cut_off.touch()
+            raise InDoubt("The answer was lost.")
+
+    def commit_later(*arguments):
+        if cut_off.exists():
+            raise StoreAway("The database is away.")
+        real(*arguments)
+
+    server._store.commit = commit
 
 
 class Trap(logging.Handler):

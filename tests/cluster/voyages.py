@@ -13,24 +13,26 @@ from cluster import archipelago
 import worldkeep as wk
 from worldkeep.bench.cluster_rig import Rig
 
-# In seconds. Only a test that waits for a silence to be noticed takes the short one, which a busy
-# machine can exceed.
-SHORT_TIMEOUT, LONG_TIMEOUT = 4.0, 30.0
+_TIMEOUT = 60.0  # seconds, so that nobody takes a busy machine for an outage
 _numbers = count()
 
 
 class Voyage(Rig):
-    def __init__(self, url, folder, *options, timeout=LONG_TIMEOUT):
+    def __init__(self, url, folder, *options):
         self.folder = folder
         self.password = "tern" if "--password" in options else None
         log = folder / f"log-{next(_numbers)}"
-        self.timeout = timeout
-        options = ("--trace", "--timeout", str(timeout), *options)
+        options = ("--trace", "--timeout", str(_TIMEOUT), *options)
         super().__init__(archipelago.__file__, url, log, *options)
 
     def client(self, name, game=archipelago.game, **options):
-        defaults = {"password": self.password, "timeout": self.timeout - 1}
+        defaults = {"password": self.password, "timeout": _TIMEOUT}
         return wk.Client(game, name, **defaults | options)
+
+    def expect_silence(self, *clients):
+        """From now on these notice one soon, so a call of theirs may fail at any time."""
+        for client in clients or self.clients:
+            client._guest._timeout = 3.0
 
     def meanwhile(self, slow, *arguments, **options):
         """Calls it while the clients play, or they would fall silent and be dropped."""
@@ -72,11 +74,21 @@ class Voyage(Rig):
         return self.run(client, "TASKS[-1].result()")
 
     def pid(self, map):
-        self.until(lambda: self.maps().get(map, {}).get("state") == "running")
-        return self.maps()[map]["pid"]
+        return self.row_of(map)["pid"]
 
-    def kill(self, map):
-        os.kill(self.pid(map), signal.SIGKILL)
+    def kill(self, pid):
+        self.expect_silence()
+        os.kill(pid, signal.SIGKILL)
+
+    def pause(self, pid):
+        self.expect_silence()
+        os.kill(pid, signal.SIGSTOP)
+        states_of_threads = ["ps", "-L", "-o", "state=", "-p", str(pid)]
+        self.until(lambda: set(subprocess.check_output(states_of_threads).split()) == {b"T"})
+
+    def until_logged(self, words):
+        """Ray passes a map's log on with a delay."""
+        self.until(lambda: words in self.log.read_text())
 
     def vanish(self, client):
         """As a killed process does: its socket closes, and it says no goodbye."""

@@ -26,8 +26,8 @@ def measure(rig: Rig, rounds: int, travels: int) -> dict[str, object]:
     start = _travel(rig, west)
     traveller = rig.connect(wk.Client(game, "traveller"))
     handovers = [_travel(rig, traveller) for _ in range(travels)]
-    rig.wait(2.0)  # for the status to list both
-    pids = [row["pid"] for row in rig.maps().values()]
+    rig.wait(2.0)  # for both maps to come to rest
+    pids = [rig.row_of(map)["pid"] for map in MAPS]
     before = [_cpu_seconds(pid) for pid in pids]
     rig.wait(_BUSY_SECONDS)
     idle = statistics.mean(_cpu_seconds(pid) - was for pid, was in zip(pids, before, strict=True))

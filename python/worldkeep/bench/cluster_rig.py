@@ -67,6 +67,12 @@ class Rig:
         found = status.read(self.url) or {"maps": []}
         return {row["copy"] or row["map"]: row for row in found["maps"]}
 
+    def row_of(self, map: str) -> dict[str, Any]:
+        """Once the status, which is a second behind, says that it runs."""
+        while (row := self.maps().get(map, {})).get("state") != "running":
+            self.until(lambda: self.maps().get(map, {}).get("state") == "running")
+        return row
+
     def close(self) -> int:
         """As Ctrl+C does. Returns the exit code."""
         for client in self.clients:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
-from cluster.voyages import SHORT_TIMEOUT, items_of
+from cluster.voyages import items_of
 
 import worldkeep as wk
 from worldkeep.cluster.directory import owner_name
@@ -32,11 +32,6 @@ player.travel('isle' if map.name == 'harbour' else 'harbour')
 """
 STOCK = "[map.spawn(PEARL, wk.Position(1, 1)) for _ in range(3)]"
 _OUTAGES = (wk.Disconnected, wk.Rejected)
-
-
-@pytest.fixture(scope="module")
-def timeout():
-    return SHORT_TIMEOUT
 
 
 def insist(cluster, client, code):
@@ -99,7 +94,7 @@ def test_a_death_in_a_hand_over_loses_and_doubles_nothing(cluster, postgres, ste
     elif victim == "database":
         cluster.meanwhile(postgres.stop, immediate=True)
     else:
-        os.kill(party.pids[getattr(party, victim)], signal.SIGKILL)
+        cluster.kill(party.pids[getattr(party, victim)])
     cluster.release_trap()
     if victim == "database":
         cluster.wait(0.5)
@@ -117,7 +112,8 @@ def test_a_client_that_replaces_a_traveller_is_not_sent_their_last_reply(cluster
     cluster.join("on isle", to="isle")
     di = cluster.join_loading_by_hand("di")
     cluster.run(di, "player.travel('isle')")
-    cluster.wait(0.5)
+    is_loaded = "any(one.is_loaded for one in server._conductor.travels.maps.values())"
+    cluster.until(lambda: cluster.run(di, is_loaded))
     cluster.set_trap("handed over 'di'")
     di.finish_loading()
     reply = di.call("run", "1")  # it is answered in the tick in which they are packed up
@@ -129,14 +125,16 @@ def test_a_client_that_replaces_a_traveller_is_not_sent_their_last_reply(cluster
     assert cluster.run(cluster.join("di"), "map.name") == "isle"
 
 
-def test_a_map_that_is_paused_in_its_transaction_is_replaced_and_gives_nobody_away(cluster):
+def test_a_map_that_is_paused_in_its_transaction_is_replaced_and_gives_nobody_away(launch):
+    cluster = launch("--timeout", "8")
     party = Party(cluster)
     party.go_until("handing over")
     paused = party.pids[party.source]
-    os.kill(paused, signal.SIGSTOP)
+    cluster.pause(paused)
     cluster.release_trap()
     party.check()
-    assert cluster.run(party.ada, f"[map.name, os.getpid() != {paused}]") == [party.source, True]
+    where = insist(cluster, party.ada, f"[map.name, os.getpid() != {paused}]")
+    assert where == [party.source, True]
     with suppress(ProcessLookupError):  # Ray may have ended it by now
         os.kill(paused, signal.SIGCONT)
     cluster.wait(2)
@@ -154,10 +152,27 @@ def test_a_map_that_wakes_to_find_another_owner_writes_nothing(cluster, taken):
             grant(db, owner_name((party.source, None)))
         else:
             db.execute("UPDATE worldkeep.players SET epoch = epoch + 1 WHERE name = 'ada'")
+    cluster.expect_silence()
     cluster.release_trap()
     party.check()
     assert party.ada.map.name == party.source
-    assert cluster.run(party.ada, "os.getpid()") != party.pids[party.source]
+    assert insist(cluster, party.ada, "os.getpid()") != party.pids[party.source]
+
+
+def test_a_repeated_hand_over_does_not_undo_the_closing_of_its_target(launch, tmp_path):
+    cluster = launch()
+    ada, keeper = cluster.join("ada"), cluster.join("keeper", to="arena")
+    cluster.run(ada, "player.avatar.inventory.add(PEARL)")
+    items = items_of(ada)
+    cluster.run(ada, "lose_hand_overs_answer(server)\nplayer.travel('isle')")
+    cluster.until((tmp_path / "cut off").exists)
+    cluster.finish(keeper, "server.map('isle').close(fallback='arena')")
+    cluster.wait(2)  # for the gateway's commit
+    cluster.expect_silence(ada)
+    (tmp_path / "cut off").unlink()
+
+    cluster.until(lambda: ada.playing and ada.map.name != "harbour")
+    assert (ada.map.name, items_of(ada)) == ("arena", items)
 
 
 def test_the_game_goes_on_without_its_database_and_travel_waits(cluster, postgres):
@@ -168,7 +183,7 @@ def test_the_game_goes_on_without_its_database_and_travel_waits(cluster, postgre
         cluster.run(party.ada, SWAP_AND_GO)
         cluster.wait(1)
         assert cluster.run(party.ada, "map.name") == party.source
-        assert "NOT BEING SAVED" in cluster.log.read_text()
+        cluster.until_logged("NOT BEING SAVED")
     finally:
         cluster.meanwhile(postgres.start)
     cluster.until_on(party.ada, party.target)

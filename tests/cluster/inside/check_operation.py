@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from cluster import archipelago
 from cluster.archipelago import Bell, Rank
-from cluster.voyages import SHORT_TIMEOUT, items_of, worldkeep
+from cluster.voyages import items_of, worldkeep
 
 import worldkeep as wk
 from worldkeep.bench import cluster as bench
@@ -23,7 +23,7 @@ def failed_connections():
 
 def test_a_world_goes_from_a_cluster_to_one_server_and_back(launch, database):
     tries = failed_connections()
-    cluster = launch("--map-ports", "40100-40101")
+    cluster = launch("--map-ports", "7800-7801")
     ada, _ = cluster.join("ada", to="isle"), cluster.join("bob")
     cluster.run(ada, "player.avatar.inventory.add(PEARL)")
     items = items_of(ada)
@@ -37,12 +37,12 @@ def test_a_world_goes_from_a_cluster_to_one_server_and_back(launch, database):
         ("harbour", "127.0.0.1"),
         ("isle", "127.0.0.1"),
     ]
-    assert {row["port"] for row in rows} == {40100, 40101} and rows[0]["tick_ms"] > 0
+    assert {row["port"] for row in rows} == {7800, 7801} and rows[0]["tick_ms"] > 0
     lines = cluster.meanwhile(worldkeep, *status).stdout.splitlines()
     assert lines[0] == "archipelago: maps 2, nodes 1, players 2" and "tick ms" in lines[1]
     with pytest.raises(wk.Rejected, match="cannot start"):
         cluster.finish(ada, "player.travel('arena')")
-    assert "Widen --map-ports" in cluster.log.read_text()
+    cluster.until_logged("Widen --map-ports")
     second = cluster.meanwhile(worldkeep, "cluster", archipelago.__file__, "--save", database)
     assert "another server is writing" in second.stderr
 
@@ -74,8 +74,8 @@ def test_a_profile_that_is_saved_late_takes_nothing_from_a_player_who_has_moved_
     stayer, ada = cluster.join("stayer"), cluster.join("ada")
     (tmp_path / "outage").touch()
     cluster.leave(ada)
-    cluster.until(lambda: "could not be saved" in cluster.log.read_text())
-    ada = cluster.join("ada", to="isle", timeout=SHORT_TIMEOUT)
+    cluster.until_logged("could not be saved")
+    ada = cluster.join("ada", to="isle")
     cluster.run(ada, "player.avatar.inventory.add(TORCH)")
     items = items_of(ada)
     cluster.finish(ada, "server.save()")
@@ -83,7 +83,7 @@ def test_a_profile_that_is_saved_late_takes_nothing_from_a_player_who_has_moved_
     cluster.wait(6)  # the harbour would try again after 5 seconds
     cluster.finish(stayer, "server.save()")
 
-    cluster.kill("isle")
+    cluster.kill(cluster.pid("isle"))
     cluster.until(lambda: ada.reconnecting)
     cluster.until(lambda: ada.playing)
 

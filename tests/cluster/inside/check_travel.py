@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from cluster import archipelago
 from cluster.archipelago import Bell, Haste, Rank, Score, Tide
-from cluster.voyages import SHORT_TIMEOUT, items_of, kinds_of
+from cluster.voyages import items_of, kinds_of
 
 import worldkeep as wk
 from worldkeep.net.messages import Redirect
@@ -147,6 +147,7 @@ def test_a_map_stops_when_empty_and_remembers(cluster):
 def test_a_map_that_does_not_remember_starts_afresh(cluster):
     jo = cluster.join("jo", to="arena")
     cluster.run(jo, "map.spawn(wk.Position(), Haste(9)).id")
+    cluster.pid("arena")
     cluster.travel(jo, "harbour")
     cluster.until(lambda: "arena" not in cluster.maps())
     cluster.travel(jo, "arena")
@@ -243,8 +244,9 @@ def test_a_ban_reaches_other_maps_and_the_gateway(cluster):
 
 
 def test_a_client_that_drops_resumes_on_its_map(cluster):
-    uma = cluster.join("uma", to="isle", timeout=SHORT_TIMEOUT)
+    uma = cluster.join("uma", to="isle")
     cluster.run(uma, PACK)
+    cluster.expect_silence()
     uma.link.loss = 1.0
     cluster.until(lambda: uma.reconnecting)
     uma.link.loss = 0.0
@@ -299,7 +301,7 @@ def test_a_ticket_works_once_for_its_player_and_not_late(cluster, monkeypatch):
 def test_options_that_are_not_json_fail_one_join_or_one_travel(cluster):
     with pytest.raises(wk.Rejected, match="Its log says why"):
         cluster.join("oddity")
-    cluster.until(lambda: "only JSON values" in cluster.log.read_text())
+    cluster.until_logged("only JSON values")
     una = cluster.join("una")
     cluster.run(una, "player.options['roles'] = {'x'}\nplayer.travel('isle')")
     cluster.until(lambda: "TravelFailed" in kinds_of(una.take_events()))

@@ -1,21 +1,15 @@
 import pytest
-from cluster.voyages import LONG_TIMEOUT, Voyage
+from cluster.voyages import Voyage
 
 
 @pytest.fixture(scope="module")
-def timeout():
-    return LONG_TIMEOUT
-
-
-@pytest.fixture(scope="module")
-def shared(postgres, tmp_path_factory, timeout):
+def shared(postgres, tmp_path_factory):
     """One cluster for a module."""
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("cluster")
         patch.setenv("ARCHIPELAGO", str(folder))
         patch.setenv("WORLDKEEP_HOME", str(folder))
-        secrets = ("--password", "tern", "--admin-secret", "albatross")
-        voyage = Voyage(postgres.url(), folder, *secrets, timeout=timeout)
+        voyage = Voyage(postgres.url(), folder, "--password", "tern", "--admin-secret", "albatross")
         try:
             yield voyage
         finally:
@@ -37,8 +31,8 @@ def launch(database, tmp_path, monkeypatch):
     monkeypatch.setenv("ARCHIPELAGO", str(tmp_path))
     started = []
 
-    def launch(*options, **settings):
-        started.append(Voyage(database, tmp_path, *options, **settings))
+    def launch(*options):
+        started.append(Voyage(database, tmp_path, *options))
         return started[-1]
 
     yield launch
