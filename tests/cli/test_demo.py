@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -14,6 +15,7 @@ QUICK = ("demo", "--headless", "--bots", 0, "--seconds", 0.2)
 ENDLESS = ("demo", "--headless", "--bots", 0, "--seconds", "inf")
 CLOSER = """
 import worldkeep_viewer
+from worldkeep.cli import main
 
 frame = worldkeep_viewer.Viewer.frame
 
@@ -24,6 +26,7 @@ def frame_then_close(viewer, dt):
     return events
 
 worldkeep_viewer.Viewer.frame = frame_then_close
+main()
 """
 
 
@@ -137,11 +140,10 @@ def test_a_signal_saves_and_the_next_demo_resumes(worldkeep, number):
     assert later > played + 0.2 > 0.2 and same_land == land
 
 
-def test_closing_the_window_saves(worldkeep, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(CLOSER)
-    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
-    demo = worldkeep("demo", "--bots", 0, "--save", "mine.db", PYTHONPATH=path).finish()
-    assert demo.code == 0 and "saved in mine.db" in demo.out, demo.err
+def test_closing_the_window_saves(tmp_path):
+    command = [sys.executable, "-c", CLOSER, "demo", "--bots", "0", "--save", "mine.db"]
+    demo = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert demo.returncode == 0 and "saved in mine.db" in demo.stdout, demo.stderr
     assert world_in(tmp_path / "mine.db")[0] > 0
     assert not usual_save().exists()
 
