@@ -22,7 +22,9 @@ Keeper::Address Keeper::own_address(Index top) const {
     if (const Index controller = world_.find(world_.target(top, kOwner)); controller != kNone)
       top = controller;
   const Values named = world_.values(top, kHome);
-  if (named && named.get<uint8_t>(kHomeIsPlayer)) return {named.get<uint64_t>(0), {}, true};
+  // No home has the id 0, which only an edited row can name.
+  if (named && named.get<uint8_t>(kHomeIsPlayer) && named.get<uint64_t>(0))
+    return {named.get<uint64_t>(0), {}, true};
   // An item whose holder the design has lost waits for it where it was.
   if (const uint64_t was = top < seats_.size() && seats_[top].home ? seats_[top].home : loading_;
       was && world_.target(top, kItem))

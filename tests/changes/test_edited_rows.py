@@ -97,3 +97,22 @@ def test_a_player_joins_whose_own_component_was_deleted(save, component, monkeyp
         ada = sim.join("ada")
         assert (ada.player.name, len(ada.avatar.inventory)) == ("ada", 3)
         assert ada.avatar[wk.Position] == wk.Position(16.0, 16.0)
+
+
+def test_an_entity_whose_home_is_no_player_is_kept_where_it_stands(tmp_path, monkeypatch, capsys):
+    exhibit = museum.furnish(save := tmp_path / "world.db")["exhibit"]
+    export, edited = save.with_suffix(".json"), save.with_name("edited.db")
+    museum.run(monkeypatch, capsys, "saves", "export", save, export)
+    rows = (document := json.loads(export.read_bytes()))["rows"]
+    home = next(
+        one for row in rows for one in row.get("components", ()) if one["name"] == "wk.Home"
+    )
+    [row] = [row for row in rows if row["id"] == str(exhibit)]
+    row["components"].insert(1, home | {"values": {"id": "0", "is_player": True}})
+    export.write_text(json.dumps(document))
+    museum.run(monkeypatch, capsys, "saves", "import", export, edited)
+
+    for _ in range(2):
+        with Sim(museum.game, save=edited) as sim:
+            sim.join("ada")
+            assert sim.server.map("hall").get(int(exhibit))[wk.Position] == wk.Position(3.0, 3.0)
