@@ -22,9 +22,9 @@ Keeper::Address Keeper::own_address(Index top) const {
     if (const Index controller = world_.find(world_.target(top, kOwner)); controller != kNone)
       top = controller;
   const Values named = world_.values(top, kHome);
-  // No home has the id 0, which only an edited row can name.
-  if (named && named.get<uint8_t>(kHomeIsPlayer) && named.get<uint64_t>(0))
-    return {named.get<uint64_t>(0), {}, true};
+  // No home has the id 0, so an edited row that names it names none.
+  const uint64_t named_id = named ? named.get<uint64_t>(kHomeId) : 0;
+  if (named_id && named.get<uint8_t>(kHomeIsPlayer)) return {named_id, {}, true};
   // An item whose holder the design has lost waits for it where it was.
   if (const uint64_t was = top < seats_.size() && seats_[top].home ? seats_[top].home : loading_;
       was && world_.target(top, kItem))
@@ -33,7 +33,7 @@ Keeper::Address Keeper::own_address(Index top) const {
   if (const Home* placer = open_home(origin_of(top)); placer && !placer->kept)
     return {origin_of(top)};
   if (world_.has(top, kPersistent)) return {map_};
-  if (named && open_home(named.get<uint64_t>(0))) return {named.get<uint64_t>(0)};
+  if (named && open_home(named_id)) return {named_id};
 
   const auto point = point_of(world_, top);
   const uint64_t origin = origin_of(top);

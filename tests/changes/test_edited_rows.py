@@ -20,6 +20,22 @@ def save(tmp_path):
     return tmp_path / "world.db"
 
 
+@pytest.fixture
+def edited_copy(monkeypatch, capsys):
+    """Exports a save, lets `change` edit its rows, and imports them as another."""
+
+    def copy(save, change):
+        export, edited = save.with_suffix(".json"), save.with_name("edited.db")
+        museum.run(monkeypatch, capsys, "saves", "export", save, export)
+        document = json.loads(export.read_bytes())
+        change(document["rows"])
+        export.write_text(json.dumps(document))
+        museum.run(monkeypatch, capsys, "saves", "import", export, edited)
+        return edited
+
+    return copy
+
+
 def rewrite(path, wanted, change):
     """Changes each record that `wanted(id, record)` picks."""
     count = 0
@@ -83,35 +99,29 @@ def test_a_record_that_falls_apart_is_skipped_by_a_reset_and_an_inspection(tmp_p
 
 
 @pytest.mark.parametrize("component", ["wk.PlayerInfo", "wk.Position"])
-def test_a_player_joins_whose_own_component_was_deleted(save, component, monkeypatch, capsys):
-    export, edited = save.with_suffix(".json"), save.with_name("edited.db")
-    museum.run(monkeypatch, capsys, "saves", "export", save, export)
-    document = json.loads(export.read_bytes())
-    for row in document["rows"]:
-        if row.get("where") == "player ada":
-            row["components"] = [one for one in row["components"] if one["name"] != component]
-    export.write_text(json.dumps(document))
-    museum.run(monkeypatch, capsys, "saves", "import", export, edited)
+def test_a_player_joins_whose_own_component_was_deleted(save, component, edited_copy):
+    def delete(rows):
+        for row in rows:
+            if row.get("where") == "player ada":
+                row["components"] = [one for one in row["components"] if one["name"] != component]
 
-    with Sim(museum.game, save=edited) as sim:
+    with Sim(museum.game, save=edited_copy(save, delete)) as sim:
         ada = sim.join("ada")
         assert (ada.player.name, len(ada.avatar.inventory)) == ("ada", 3)
         assert ada.avatar[wk.Position] == wk.Position(16.0, 16.0)
 
 
-def test_an_entity_whose_home_is_no_player_is_kept_where_it_stands(tmp_path, monkeypatch, capsys):
+def test_an_entity_whose_home_is_no_player_is_kept_where_it_stands(tmp_path, edited_copy):
     exhibit = museum.furnish(save := tmp_path / "world.db")["exhibit"]
-    export, edited = save.with_suffix(".json"), save.with_name("edited.db")
-    museum.run(monkeypatch, capsys, "saves", "export", save, export)
-    rows = (document := json.loads(export.read_bytes()))["rows"]
-    home = next(
-        one for row in rows for one in row.get("components", ()) if one["name"] == "wk.Home"
-    )
-    [row] = [row for row in rows if row["id"] == str(exhibit)]
-    row["components"].insert(1, home | {"values": {"id": "0", "is_player": True}})
-    export.write_text(json.dumps(document))
-    museum.run(monkeypatch, capsys, "saves", "import", export, edited)
 
+    def give_to_nobody(rows):
+        home = next(
+            one for row in rows for one in row.get("components", ()) if one["name"] == "wk.Home"
+        )
+        [row] = [row for row in rows if row["id"] == str(exhibit)]
+        row["components"].insert(1, home | {"values": {"id": "0", "is_player": True}})
+
+    edited = edited_copy(save, give_to_nobody)
     for _ in range(2):
         with Sim(museum.game, save=edited) as sim:
             sim.join("ada")

@@ -61,10 +61,10 @@ def worldkeep(tmp_path):
     (tmp_path / "arena.py").write_text(ARENA)
     started = []
 
-    def start(*arguments, folder=tmp_path, **variables):
+    def start(*arguments, folder=tmp_path, entry=("-m", "worldkeep"), **variables):
         environment = {**os.environ, "TERM": "dumb", "WORLDKEEP_PASSWORD": None, **variables}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "worldkeep", *map(str, arguments)],
+            [sys.executable, "-P", *entry, *map(str, arguments)],
             cwd=folder,
             env={name: value for name, value in environment.items() if value is not None},
             stdin=subprocess.DEVNULL,

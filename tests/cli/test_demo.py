@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -140,10 +139,9 @@ def test_a_signal_saves_and_the_next_demo_resumes(worldkeep, number):
     assert later > played + 0.2 > 0.2 and same_land == land
 
 
-def test_closing_the_window_saves(tmp_path):
-    command = [sys.executable, "-c", CLOSER, "demo", "--bots", "0", "--save", "mine.db"]
-    demo = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert demo.returncode == 0 and "saved in mine.db" in demo.stdout, demo.stderr
+def test_closing_the_window_saves(worldkeep, tmp_path):
+    demo = worldkeep("demo", "--bots", 0, "--save", "mine.db", entry=("-c", CLOSER)).finish()
+    assert demo.code == 0 and "saved in mine.db" in demo.out, demo.err
     assert world_in(tmp_path / "mine.db")[0] > 0
     assert not usual_save().exists()
 
