@@ -16,6 +16,7 @@ from worldkeep.game.checks import require_complete
 from worldkeep.game.game import Game
 from worldkeep.hosting.admin_desk import AdminDesk
 from worldkeep.hosting.collector import sparing_old_objects
+from worldkeep.hosting.interrupts import keeping_interrupts
 from worldkeep.hosting.phases import run_phases
 from worldkeep.hosting.status import TickTimes
 from worldkeep.hosting.world import ServerWorld
@@ -170,18 +171,20 @@ class Server(ServerWorld):
         due = time.monotonic()
         end = math.inf if seconds is None else due + seconds
         try:
-            while not self._stopping and not self._closed and due < end:
-                self._tick()
-                self._log_errors()
-                if after_tick is not None:
-                    after_tick()
-                due += 1 / self.game.tick_rate
-                now = time.monotonic()
-                self._realm.meter.counts["late_ticks"] += now > due
-                if now > due + _LONGEST_CATCH_UP:
-                    due = now - _LONGEST_CATCH_UP
-                    self._tick_times.warn_if_too_slow(now)
-                wait_until(due, self._listeners)
+            with keeping_interrupts() as raise_lost_interrupt:
+                while not self._stopping and not self._closed and due < end:
+                    self._tick()
+                    self._log_errors()
+                    if after_tick is not None:
+                        after_tick()
+                    due += 1 / self.game.tick_rate
+                    now = time.monotonic()
+                    self._realm.meter.counts["late_ticks"] += now > due
+                    if now > due + _LONGEST_CATCH_UP:
+                        due = now - _LONGEST_CATCH_UP
+                        self._tick_times.warn_if_too_slow(now)
+                    wait_until(due, self._listeners)
+                    raise_lost_interrupt()
         finally:
             self._stopping = False
 

@@ -14,6 +14,8 @@ from viewer.rig import HEALTHY, PANEL, Hit, differing, game, read_png, where
 import worldkeep as wk
 from worldkeep_viewer import Viewer, has_display
 
+from support.interrupts import press_ctrl_c_in_a_finalizer
+
 
 def run_python(script, cwd, display=False, **variables):
     environment = {**os.environ, **variables}
@@ -54,6 +56,12 @@ def test_run_returns_when_the_time_is_up_or_the_window_is_closed(rig):
     rig.viewer.run()
     assert rig.viewer.closed and rig.client.ready
     assert differing(before, rig.picture()) == 0
+
+
+def test_ctrl_c_ends_run_even_in_a_finalizer(rig):
+    rig.viewer.on_draw(press_ctrl_c_in_a_finalizer)
+    with pytest.raises(KeyboardInterrupt):
+        rig.viewer.run(0)
 
 
 def test_closing_the_window_itself_closes_the_viewer(rig):

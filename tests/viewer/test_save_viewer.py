@@ -7,6 +7,7 @@ import worldkeep as wk
 from worldkeep_viewer import SaveViewer
 
 from support.chronicle import Chronicle
+from support.interrupts import press_ctrl_c_in_a_finalizer
 
 NEW, CHANGED, MOVED, GONE = 0x5FE06A, 0xFFB03A, 0x58C4FF, 0xFF5A52
 REFUSAL, VOID, SIDEBAR, VALUES = 0xB0322C, 0x12151F, 236, 930
@@ -50,6 +51,16 @@ def test_keys_and_clicks_choose_map_slot_and_comparison(story):
         assert differing(live[60:], desk.picture()[60:]) == 0
         desk.press("M")
         assert len(desk.marks(NEW)) and not len(desk.marks(CHANGED))
+
+
+def test_ctrl_c_ends_run_even_in_a_finalizer(story):
+    class Interrupted(SaveViewer):
+        def frame(self, dt):
+            press_ctrl_c_in_a_finalizer()
+            self.close()
+
+    with pytest.raises(KeyboardInterrupt):
+        Interrupted(wk.SaveCharts(story.path), offscreen=True).run()
 
 
 def test_the_map_is_dragged_zoomed_and_fitted(story):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import worldkeep as wk
 from worldkeep_viewer.display import open_window
+from worldkeep_viewer.interrupts import keeping_interrupts
 
 if TYPE_CHECKING:
     from pyglet.window import BaseWindow
@@ -59,10 +60,12 @@ class SaveViewer:
     def run(self) -> None:
         """Until the window is closed."""
         last = time.monotonic()
-        while not self._closed:
-            before, last = last, time.monotonic()
-            self.frame(last - before)
-            time.sleep(max(0.0, last + 1 / 60 - time.monotonic()))
+        with keeping_interrupts() as raise_lost_interrupt:
+            while not self._closed:
+                before, last = last, time.monotonic()
+                self.frame(last - before)
+                time.sleep(max(0.0, last + 1 / 60 - time.monotonic()))
+                raise_lost_interrupt()
 
     def frame(self, dt: float) -> None:
         """Handle input and draw, without waiting. Once closed, do nothing."""

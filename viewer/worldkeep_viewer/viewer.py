@@ -12,6 +12,7 @@ import worldkeep as wk
 from worldkeep_viewer.canvas import Canvas
 from worldkeep_viewer.click import Click
 from worldkeep_viewer.display import open_window
+from worldkeep_viewer.interrupts import keeping_interrupts
 from worldkeep_viewer.png import Film
 
 if TYPE_CHECKING:
@@ -74,13 +75,15 @@ class Viewer:
         if seconds is not None and not seconds >= 0:
             raise ValueError(f"seconds must be 0 or more, or None for no end, not {seconds}.")
         start = last = time.monotonic()
-        while not self._closed:
-            now = time.monotonic()
-            self.frame(now - last)
-            last = now
-            if seconds is not None and time.monotonic() - start >= seconds:
-                return
-            time.sleep(max(0.0, now + _FRAME_SECONDS - time.monotonic()))
+        with keeping_interrupts() as raise_lost_interrupt:
+            while not self._closed:
+                now = time.monotonic()
+                self.frame(now - last)
+                last = now
+                if seconds is not None and time.monotonic() - start >= seconds:
+                    break
+                time.sleep(max(0.0, now + _FRAME_SECONDS - time.monotonic()))
+                raise_lost_interrupt()
 
     def frame(self, dt: float) -> list[wk.Event]:
         """Handle input, update the client and draw, without waiting. Once closed, do nothing.
